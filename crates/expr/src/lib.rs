@@ -1,0 +1,1 @@
+//! Expression graphs for porepinn: build, parse, differentiate and evaluate.

@@ -1,0 +1,1 @@
+//! Shapes, named boundaries and samplers for porepinn.

@@ -1,0 +1,1 @@
+//! Residuals, gradients and Jacobians of a porepinn problem.

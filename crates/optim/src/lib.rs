@@ -1,0 +1,1 @@
+//! Optimisers and dense factorisations for porepinn.

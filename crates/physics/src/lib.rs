@@ -1,0 +1,1 @@
+//! The model API, case files and the model registry of porepinn.

@@ -1,0 +1,1 @@
+//! Recipes, calibration and uncertainty for porepinn.

@@ -1,0 +1,1 @@
+//! Reads tables of readings as people keep them, for porepinn.
