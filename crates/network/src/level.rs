@@ -70,24 +70,31 @@ macro_rules! dispatch {
                 $body
             }
             #[cfg(target_arch = "x86_64")]
-            $crate::Level::Avx2($simd) => $simd.vectorize(
+            $crate::Level::Avx2($simd) => $simd.vectorize($crate::level::once(
                 #[inline(always)]
                 || $body,
-            ),
+            )),
             #[cfg(target_arch = "x86_64")]
-            $crate::Level::Avx512($simd) => $simd.vectorize(
+            $crate::Level::Avx512($simd) => $simd.vectorize($crate::level::once(
                 #[inline(always)]
                 || $body,
-            ),
+            )),
             #[cfg(target_arch = "aarch64")]
-            $crate::Level::Neon($simd) => $simd.vectorize(
+            $crate::Level::Neon($simd) => $simd.vectorize($crate::level::once(
                 #[inline(always)]
                 || $body,
-            ),
+            )),
         }
     };
 }
 pub(crate) use dispatch;
+
+/// Makes a closure `FnOnce` alone. Any other kind is called through a shim, which is not always
+/// inlined and then loses the instruction set.
+#[inline(always)]
+pub fn once<F: FnOnce()>(closure: F) -> F {
+    closure
+}
 
 /// Sums across lanes, which cost far fewer shuffles for four registers together.
 pub trait SumFour: Simd {
