@@ -1,0 +1,47 @@
+//! The inverse Hessian of L-BFGS, implied by the latest steps.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use super::Pair;
+use crate::vector::{add_scaled, dot, scale};
+
+const PAIRS: usize = 50;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Limited {
+    /// Oldest first.
+    pairs: VecDeque<Pair>,
+}
+
+impl Limited {
+    pub fn new(pair: Pair) -> Self {
+        Self {
+            pairs: [pair].into(),
+        }
+    }
+
+    pub fn update(&mut self, pair: Pair) {
+        if self.pairs.len() == PAIRS {
+            self.pairs.pop_front();
+        }
+        self.pairs.push_back(pair);
+    }
+
+    /// `H vector`, by the two-loop recursion.
+    pub fn times(&self, vector: &[f64]) -> Vec<f64> {
+        let mut result = vector.to_vec();
+        let mut shares = [0.0; PAIRS];
+        for (pair, share) in self.pairs.iter().zip(&mut shares).rev() {
+            *share = dot(&pair.step, &result) / pair.curvature;
+            add_scaled(&mut result, -*share, &pair.change);
+        }
+        scale(&mut result, self.pairs.back().map_or(1.0, Pair::scale));
+        for (pair, share) in self.pairs.iter().zip(shares) {
+            let correction = share - dot(&pair.change, &result) / pair.curvature;
+            add_scaled(&mut result, correction, &pair.step);
+        }
+        result
+    }
+}
