@@ -49,7 +49,8 @@ struct Panel {
 
 pub(super) fn update_triangle(factor: MatMut<f64>, chunk: MatMut<f64>, window: &Window) {
     let rows = chunk.nrows();
-    let width = if rows >= 128 && chunk.ncols() >= 1000 {
+    let enough_blocks = chunk.ncols() >= (4 * WIDE * rayon::current_num_threads()).max(1000);
+    let width = if rows >= 128 && enough_blocks {
         WIDE
     } else {
         NARROW

@@ -9,14 +9,10 @@ use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::prelude::{Reborrow, ReborrowMut, default};
 use faer::{Accum, Mat, MatMut, Par};
 use ndarray::{Array2, ArrayView2};
-use rayon::prelude::*;
 
 use super::sweep::sweep;
 use super::{Backend, Decomposition, Window, householder};
 use crate::dense::{as_faer, pieces, pool, strips};
-
-/// Rows of a Cholesky panel that one task solves for.
-const SOLVE_ROWS: usize = 384;
 
 /// Below this many singular values, threads cost more than they save.
 const PARALLEL_SVD: usize = 256;
@@ -31,7 +27,9 @@ impl Backend for Faer {
     }
 
     fn cholesky(entries: &mut [f64], size: usize) -> bool {
-        let width = if size >= 1500 { 96 } else { 48 };
+        // Wide strips save memory traffic, but each thread needs several.
+        let wide = size >= 750 * rayon::current_num_threads().max(2);
+        let width = if wide { 96 } else { 48 };
         let matrix = MatMut::from_column_major_slice_mut(entries, size, size);
         let mut blocks: Vec<_> = strips(matrix, pieces(0..size, width))
             .into_iter()
@@ -86,8 +84,6 @@ fn factor_strip(strip: &mut MatMut<f64>) -> Option<()> {
     let mut scratch = MemBuffer::new(cholesky_in_place_scratch::<f64>(width, Par::Seq, default()));
     let stack = MemStack::new(&mut scratch);
     cholesky_in_place(head.rb_mut(), default(), Par::Seq, stack, default()).ok()?;
-    below.par_row_chunks_mut(SOLVE_ROWS).for_each(|rows| {
-        solve_lower_triangular_in_place(head.rb(), rows.transpose_mut(), Par::Seq);
-    });
+    solve_lower_triangular_in_place(head.rb(), below.transpose_mut(), Par::Seq);
     Some(())
 }
