@@ -197,6 +197,20 @@ impl Surface {
         samples
     }
 
+    /// Points and weights for an integral over the surface, from a `rule` of nodes and weights on
+    /// (0, 1) applied along each piece.
+    pub fn quadrature(&self, rule: &[(f64, f64)]) -> Vec<(Sample, f64)> {
+        let mut nodes = Vec::new();
+        for Piece { patch, ragged } in &self.pieces {
+            let along = |axis| if axis < patch.parameters() { rule } else { &[(0.0, 1.0)] };
+            for (u, across) in along(0) {
+                let row = along(1).iter().map(|(v, up)| (patch.at(*u, *v), across * up * patch.measure()));
+                nodes.extend(row.filter(|(sample, _)| ragged.is_none() || self.allows(sample)));
+            }
+        }
+        nodes
+    }
+
     fn sample_piece(&self, piece: &Piece, count: usize, sampler: &mut Sampler) -> Vec<Sample> {
         let graded = sampler.graded && !piece.patch.is_round();
         // The two ends of a grid would coincide on a whole circle.

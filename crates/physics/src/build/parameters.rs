@@ -1,0 +1,119 @@
+//! Declaring parameters, and taking their values and freedom from the case.
+
+use porepinn_expr::{Expr, Symbol};
+use porepinn_units::Unit;
+
+use super::builder::Draft;
+use super::{Builder, coefficients};
+use crate::case::Scalar;
+use crate::{Case, Error, Parameter, value_at};
+
+const ANY: (f64, f64) = (f64::NEG_INFINITY, f64::INFINITY);
+
+impl Builder<'_> {
+    /// Adds a parameter that may have any sign. `default` is a number with its unit, such as
+    /// `"10 m"`.
+    pub fn parameter(&self, name: &str, default: &str) -> Expr {
+        self.declare(name, default, ANY, false)
+    }
+
+    /// Adds a parameter that must be above zero.
+    pub fn positive(&self, name: &str, default: &str) -> Expr {
+        self.above(name, default, 0.0)
+    }
+
+    /// Adds a parameter that must be above `least`, in SI.
+    pub fn above(&self, name: &str, default: &str, least: f64) -> Expr {
+        self.declare(name, default, (least, f64::INFINITY), true)
+    }
+
+    /// Adds a parameter that may lie anywhere from `least` to `greatest`, in SI, ends included.
+    pub fn bounded(&self, name: &str, default: &str, least: f64, greatest: f64) -> Expr {
+        self.declare(name, default, (least, greatest), false)
+    }
+
+    /// The value, in SI, of an expression of parameters that sets a shape or a count. Those
+    /// parameters can then not be fitted.
+    pub fn number(&self, expr: Expr) -> f64 {
+        let draft = &mut *self.draft.borrow_mut();
+        for symbol in Expr::symbols(&[expr]) {
+            if let Symbol::Parameter(index) = symbol {
+                draft.structural.push(index);
+            }
+        }
+        value_at(expr, &[f64::NAN; 4], &draft.problem.values())
+    }
+
+    /// Whether an expression of parameters is zero and will stay so, none of them being fitted. A
+    /// model can then leave out what it multiplies.
+    pub fn is_off(&self, expr: Expr) -> bool {
+        let problem = &self.draft.borrow().problem;
+        let fitted = |symbol: &Symbol| self.case.fit.get(&problem.symbol_name(*symbol)).is_some();
+        value_at(expr, &[f64::NAN; 4], &problem.values()) == 0.0 && !Expr::symbols(&[expr]).iter().any(fitted)
+    }
+
+    fn declare(&self, name: &str, default: &str, bounds: (f64, f64), strict: bool) -> Expr {
+        let draft = &mut *self.draft.borrow_mut();
+        let made = new(name, &default.into(), bounds, strict);
+        let Some(mut parameter) = draft.note(made) else {
+            return 1.0.into();
+        };
+        let default = parameter.value;
+        if let Some(value) = self.case.parameters.get(name) {
+            let mut changed = parameter.clone();
+            let result = changed.set(value).map_err(|error| error.within(format!("parameter `{name}`")));
+            parameter = draft.note(result).map_or(parameter, |()| changed);
+        }
+        if self.case.coefficients.get(name).is_some() || self.case.unknowns.get(name).is_some() {
+            return coefficients::placeholder(draft, parameter);
+        }
+        draft.defaults.push(default);
+        draft.problem.parameters.push(parameter);
+        Symbol::Parameter(draft.defaults.len() - 1).into()
+    }
+}
+
+pub(super) fn new(name: &str, value: &Scalar, bounds: (f64, f64), strict: bool) -> Result<Parameter, Error> {
+    let read = || {
+        let unit = value.measure()?.1.unwrap_or_else(Unit::none);
+        let mut parameter =
+            Parameter { name: name.into(), value: 0.0, unit, bounds, strict, prior: None, fitted: false };
+        parameter.set(value).map(|()| parameter)
+    };
+    read().map_err(|error| error.within(format!("parameter `{name}`")))
+}
+
+/// Adds the parameters that the case's own text uses.
+pub(super) fn add_own(case: &Case, draft: &mut Draft) -> Result<(), Error> {
+    for (name, value) in case.parameters.iter() {
+        let declared = draft.problem.parameters.iter().any(|parameter| parameter.name == name)
+            || draft.coefficients.iter().any(|coefficient| coefficient.0 == name);
+        if !declared {
+            draft.problem.parameters.push(new(name, value, ANY, false)?);
+        }
+    }
+    Ok(())
+}
+
+/// Frees the parameters that the case fits.
+pub(super) fn free(case: &Case, draft: &mut Draft) -> Result<(), Error> {
+    for (name, fit) in case.fit.iter() {
+        let names = || draft.problem.parameters.iter().map(|parameter| parameter.name.as_str());
+        let index = names().position(|known| known == name);
+        let index = index.ok_or_else(|| Error::unknown("parameter to fit", name, names()))?;
+        let parameter = &mut draft.problem.parameters[index];
+        let result = if draft.structural.contains(&index) {
+            Err(Error::new("it sets the shape of the domain; give its value instead"))
+        } else {
+            // Where the case makes its own readings its value is the truth, which a guess must not be.
+            let fallback = match (&case.synthetic, draft.defaults.get(index)) {
+                (None, _) => parameter.value,
+                (Some(_), Some(&default)) if default != 0.0 => 2.0 * default,
+                (Some(_), _) => parameter.unit.to_si(1.0),
+            };
+            parameter.free(fit, fallback)
+        };
+        result.map_err(|error| error.within(format!("fitting `{name}`")).at(name))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,217 @@
+//! A problem as the solver sees it: a list of residual terms, in SI.
+
+mod ansatz;
+mod describe;
+mod parameter;
+mod place;
+mod quantity;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use porepinn_expr::{Expr, Symbol};
+use porepinn_geometry::{Point, Shape, TIME};
+use porepinn_units::Unit;
+
+pub use ansatz::{Ansatz, Inputs, NetworkSpec};
+pub use parameter::Parameter;
+pub use place::{Collocation, Locus, Place};
+pub use quantity::{Quantity, Readings, Stencil, Tap};
+
+/// Maps a point of the unit cube to a point of a region, given the parameters' values.
+pub type Crowding = Arc<dyn Fn(Point, &[f64]) -> Point + Send + Sync>;
+
+/// Everything that a solver may know. It never holds a reference solution.
+#[derive(Clone, Default)]
+pub struct Problem {
+    /// The axes of space and time.
+    pub axes: Axes,
+    /// The parts of the domain.
+    pub regions: Vec<Region>,
+    /// The physical parameters; [`Symbol::Parameter`] counts them.
+    pub parameters: Vec<Parameter>,
+    /// The unknown fields; [`Symbol::Field`] counts them.
+    pub fields: Vec<Field>,
+    /// The fields that share a network.
+    pub groups: Vec<Group>,
+    /// The networks that the model shaped for its solution, if it did.
+    pub tailored: Option<Ansatz>,
+    /// Where terms hold.
+    pub places: Vec<Place>,
+    /// Equations and conditions.
+    pub terms: Vec<Term>,
+    /// What can be predicted and observed.
+    pub quantities: Vec<Quantity>,
+    /// What was observed.
+    pub readings: Vec<Readings>,
+}
+
+/// The coordinates.
+#[derive(Clone, Debug)]
+pub struct Axes {
+    /// The letter of each axis that exists; time is the last.
+    pub names: [Option<char>; 4],
+    /// The unit that users give and get each axis in.
+    pub units: [Unit; 4],
+    /// The first and last time.
+    pub time: Option<(f64, f64)>,
+    /// Whether the last time may grow to hold the readings.
+    pub open_ended: bool,
+}
+
+impl Default for Axes {
+    fn default() -> Self {
+        let units = std::array::from_fn(|_| Unit::none());
+        Self { names: [None; 4], units, time: None, open_ended: false }
+    }
+}
+
+impl Axes {
+    /// The number of axes of space.
+    pub fn dimension(&self) -> usize {
+        self.names[..TIME].iter().flatten().count()
+    }
+
+    /// The axes that exist, time last.
+    pub fn present(&self) -> Vec<usize> {
+        (0..self.names.len()).filter(|&axis| self.names[axis].is_some()).collect()
+    }
+
+    /// The name of an axis; empty if it does not exist.
+    pub fn name(&self, axis: usize) -> String {
+        self.names[axis].map(String::from).unwrap_or_default()
+    }
+
+    /// Whether the time of a point lies in the span, up to rounding.
+    pub fn spans(&self, point: &Point) -> bool {
+        self.time.is_none_or(|(start, end)| {
+            let slack = 1e-9 * (end - start);
+            (start - slack..=end + slack).contains(&point[TIME])
+        })
+    }
+}
+
+/// A part of the domain with its own fields and equations.
+#[derive(Clone)]
+pub struct Region {
+    /// Its name.
+    pub name: String,
+    /// Its shape.
+    pub shape: Shape,
+    /// The part that is seen, if the case says.
+    pub observed: Option<Shape>,
+    /// Where the model wants equation points, if not everywhere alike.
+    pub crowding: Option<Crowding>,
+}
+
+/// An unknown function.
+#[derive(Clone, Debug)]
+pub struct Field {
+    /// Its name.
+    pub name: String,
+    /// The region that it lives in.
+    pub region: usize,
+    /// Its unit.
+    pub unit: Unit,
+    /// For a positive coefficient to recover, its first guess; the network gives the logarithm of
+    /// its ratio to that.
+    pub guess: Option<f64>,
+}
+
+/// A scalar field, or the components of a vector.
+#[derive(Clone, Debug)]
+pub struct Group {
+    /// Its name.
+    pub name: String,
+    /// Its fields.
+    pub fields: Range<usize>,
+}
+
+/// What a term is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// An equation inside a region.
+    Equation,
+    /// A boundary, initial or interface condition.
+    Condition,
+    /// A belief about an unknown field, already divided by its standard deviation.
+    Prior,
+}
+
+/// An expression that should vanish at a place.
+#[derive(Clone, Debug)]
+pub struct Term {
+    /// Its name.
+    pub name: String,
+    /// What it is for.
+    pub role: Role,
+    /// Its place.
+    pub place: usize,
+    /// The equation's left side less its right.
+    pub residual: Expr,
+    /// What a manufactured solution leaves of `residual`; else zero.
+    pub source: Expr,
+    /// A factor on the scaled residual, by which a model fades it where it cannot be met.
+    pub emphasis: Expr,
+}
+
+impl Problem {
+    /// The present value of each parameter.
+    pub fn values(&self) -> Vec<f64> {
+        self.parameters.iter().map(|parameter| parameter.value).collect()
+    }
+
+    /// The parameters that are fitted.
+    pub fn fitted(&self) -> Vec<usize> {
+        (0..self.parameters.len()).filter(|&index| self.parameters[index].fitted).collect()
+    }
+
+    /// The quantity of this name.
+    pub fn quantity(&self, name: &str) -> Result<usize, crate::Error> {
+        let names = || self.quantities.iter().map(|quantity| quantity.name.as_str());
+        let found = names().position(|known| known == name);
+        found.ok_or_else(|| crate::Error::unknown("field or quantity", name, names()))
+    }
+
+    /// The least and greatest coordinates of a region, with time.
+    pub fn bounds(&self, region: usize) -> (Point, Point) {
+        let (mut min, mut max) = self.regions[region].shape.bounds();
+        (min[TIME], max[TIME]) = self.axes.time.unwrap_or_default();
+        (min, max)
+    }
+
+    /// Whether a point lies in the part of some region that is seen.
+    pub fn is_observed(&self, region: usize, point: &Point) -> bool {
+        self.regions[region].observed.as_ref().is_some_and(|seen| seen.contains(point))
+    }
+
+    /// The points of a grid over a region, with `side` of them along each axis.
+    pub fn grid(&self, region: usize, side: usize) -> Vec<Point> {
+        let mut points = grid(self.bounds(region), &self.axes.present(), side);
+        points.retain(|point| self.regions[region].shape.contains(point));
+        points
+    }
+}
+
+/// A grid between two corners with `side` points along each of `axes`, the first changing fastest.
+pub fn grid((min, max): (Point, Point), axes: &[usize], side: usize) -> Vec<Point> {
+    let point = |mut index: usize| {
+        let mut point = min;
+        for &axis in axes {
+            let fraction = (index % side) as f64 / (side.max(2) - 1) as f64;
+            point[axis] = min[axis] + fraction * (max[axis] - min[axis]);
+            index /= side;
+        }
+        point
+    };
+    (0..side.pow(axes.len() as u32)).map(point).collect()
+}
+
+/// The value of an expression of coordinates and parameters; any other symbol gives NaN.
+pub fn value_at(expr: Expr, point: &Point, parameters: &[f64]) -> f64 {
+    expr.evaluate(|symbol| match symbol {
+        Symbol::Coordinate(axis) => point[axis],
+        Symbol::Parameter(index) => parameters[index],
+        _ => f64::NAN,
+    })
+}
