@@ -10,9 +10,8 @@ use crate::{Binary, Expr, ParseError, Symbol, Unary};
 const MAX_DEPTH: u32 = 2_000;
 const MAX_SIZE: u32 = 200_000;
 
-const OPERATORS: [&str; 12] = [
-    "grad", "div", "laplacian", "dn", "dot", "norm", "advect", "min", "max", "atan2", "log", "log10",
-];
+const OPERATORS: [&str; 12] =
+    ["grad", "div", "laplacian", "dn", "dot", "norm", "advect", "min", "max", "atan2", "log", "log10"];
 
 /// A scalar, or a vector with one component for each axis of space.
 #[derive(Clone, Debug, PartialEq)]
@@ -120,9 +119,12 @@ impl Scope {
         };
         for expr in value.components() {
             if expr.depth() > MAX_DEPTH || expr.size() > MAX_SIZE {
-                return fail(span, format!(
-                    "written out, this is over the limit of {MAX_SIZE} operations or {MAX_DEPTH} levels; simplify it"
-                ));
+                return fail(
+                    span,
+                    format!(
+                        "written out, this is over the limit of {MAX_SIZE} operations or {MAX_DEPTH} levels; simplify it"
+                    ),
+                );
             }
             if let Some(value) = expr.as_constant().filter(|value| !value.is_finite()) {
                 return fail(span, format!("this comes to {value}; expected a finite number"));

@@ -28,13 +28,10 @@ impl Expr {
             Node::Constant(value) => (number(value), Binding::Atom),
             Node::Symbol(symbol) => (symbol_text(symbol, name), Binding::Atom),
             Node::Negate(_) => (format!("-{}", wrap(&parts[0], Binding::Power)), Binding::Sign),
-            Node::Unary(function, _) => {
-                (format!("{}({})", function.name(), parts[0].0), Binding::Atom)
-            }
+            Node::Unary(function, _) => (format!("{}({})", function.name(), parts[0].0), Binding::Atom),
             Node::Binary(operation, ..) => {
-                let infix = |left, sign: &str, right, whole| {
-                    (wrap(&parts[0], left) + sign + &wrap(&parts[1], right), whole)
-                };
+                let infix =
+                    |left, sign: &str, right, whole| (wrap(&parts[0], left) + sign + &wrap(&parts[1], right), whole);
                 let call = |name| (format!("{name}({}, {})", parts[0].0, parts[1].0), Binding::Atom);
                 use Binding::{Atom, Power, Product, Sum};
                 match operation {

@@ -112,10 +112,7 @@ fn chain<'a>(input: &mut Input<'a>, level: usize, depth: usize) -> Parsed<'a> {
     }
     Ok(match rest.last() {
         None => first,
-        Some((_, last)) => Tree {
-            span: first.span.start..last.span.end,
-            kind: Kind::Chain(Box::new(first), rest),
-        },
+        Some((_, last)) => Tree { span: first.span.start..last.span.end, kind: Kind::Chain(Box::new(first), rest) },
     })
 }
 

@@ -33,8 +33,7 @@ impl Tape {
 
     /// A tape that also takes each largest `known` part of `outputs` as an input.
     pub fn with_known(outputs: &[Expr], known: impl Fn(Expr) -> bool) -> Self {
-        let is_input =
-            |expr: Expr| expr.as_symbol().is_some() || (expr.as_constant().is_none() && known(expr));
+        let is_input = |expr: Expr| expr.as_symbol().is_some() || (expr.as_constant().is_none() && known(expr));
         let nodes = Expr::walk(outputs, is_input);
         let (inputs, steps): (Vec<_>, Vec<_>) = nodes.iter().partition(|&&expr| is_input(expr));
         let register: HashMap<Expr, usize> = inputs.iter().chain(&steps).copied().zip(0..).collect();
@@ -43,9 +42,7 @@ impl Tape {
             Node::Symbol(_) => unreachable!("symbols are inputs"),
             Node::Negate(a) => Instruction::Negate(register[&a]),
             Node::Unary(function, a) => Instruction::Unary(function, register[&a]),
-            Node::Binary(operation, a, b) => {
-                Instruction::Binary(operation, register[&a], register[&b])
-            }
+            Node::Binary(operation, a, b) => Instruction::Binary(operation, register[&a], register[&b]),
         };
         Self {
             instructions: steps.iter().map(instruction).collect(),

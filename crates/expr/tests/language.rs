@@ -9,12 +9,8 @@ fn field() -> Expr {
 }
 
 fn scope() -> Scope {
-    let names = [
-        ("x", Expr::coordinate(0)),
-        ("y", Expr::coordinate(1)),
-        ("nu", Symbol::Parameter(0).into()),
-        ("u", field()),
-    ];
+    let names =
+        [("x", Expr::coordinate(0)), ("y", Expr::coordinate(1)), ("nu", Symbol::Parameter(0).into()), ("u", field())];
     Scope {
         dimension: 2,
         axes: [Some('x'), Some('y'), None, None],

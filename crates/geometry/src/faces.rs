@@ -21,9 +21,7 @@ pub(crate) struct Face {
 
 pub(crate) fn faces(shape: &Shape) -> Vec<Face> {
     let mut faces = collect(shape, 1.0, &mut 0);
-    faces
-        .iter_mut()
-        .for_each(|face| face.names.push(EVERYTHING.into()));
+    faces.iter_mut().for_each(|face| face.names.push(EVERYTHING.into()));
     faces
 }
 
@@ -31,46 +29,28 @@ pub(crate) fn faces(shape: &Shape) -> Vec<Face> {
 fn collect(shape: &Shape, side: f64, solids: &mut usize) -> Vec<Face> {
     let patches = match shape {
         Shape::Box { .. } => box_faces(shape, side),
-        Shape::Ball { .. } if shape.dimension() == 1 => box_faces(shape, side)
-            .into_iter()
-            .map(|(patch, _)| (patch, "rim".into()))
-            .collect(),
+        Shape::Ball { .. } if shape.dimension() == 1 => {
+            box_faces(shape, side).into_iter().map(|(patch, _)| (patch, "rim".into())).collect()
+        }
         &Shape::Ball { ref centre, radius } => {
             let patch = match centre.len() {
-                2 => Patch::Arc {
-                    centre: padded(centre),
-                    radius,
-                    start: 0.0,
-                    sweep: TAU,
-                    side,
-                },
-                _ => Patch::Sphere {
-                    centre: padded(centre),
-                    radius,
-                    side,
-                },
+                2 => Patch::Arc { centre: padded(centre), radius, start: 0.0, sweep: TAU, side },
+                _ => Patch::Sphere { centre: padded(centre), radius, side },
             };
             vec![(patch, "rim".into())]
         }
         Shape::Polygon(vertices) => polygon_faces(vertices, side),
         Shape::Union(parts) => {
-            return parts
-                .iter()
-                .flat_map(|part| collect(part, side, solids))
-                .collect();
+            return parts.iter().flat_map(|part| collect(part, side, solids)).collect();
         }
         Shape::Named(name, inner) => {
             let mut faces = collect(inner, side, solids);
-            faces
-                .iter_mut()
-                .for_each(|face| face.names.extend(qualified(name, &face.names)));
+            faces.iter_mut().for_each(|face| face.names.extend(qualified(name, &face.names)));
             return faces;
         }
         Shape::Holed { outer, holes } => {
             let mut faces = collect(outer, side, solids);
-            faces
-                .iter_mut()
-                .for_each(|face| face.names.push("outer".into()));
+            faces.iter_mut().for_each(|face| face.names.push("outer".into()));
             for (hole, number) in holes.iter().zip(1..) {
                 let (name, inner) = match hole {
                     Shape::Named(name, inner) => (name.clone(), &**inner),
@@ -87,21 +67,14 @@ fn collect(shape: &Shape, side: f64, solids: &mut usize) -> Vec<Face> {
         }
     };
     *solids += 1;
-    let face = |(patch, name): (Patch, String)| Face {
-        patch,
-        bounds: patch.bounds(),
-        names: vec![name],
-        solid: *solids,
-    };
+    let face =
+        |(patch, name): (Patch, String)| Face { patch, bounds: patch.bounds(), names: vec![name], solid: *solids };
     patches.into_iter().map(face).collect()
 }
 
 /// `owner`, then `owner.name` for each name that has no owner yet.
 fn qualified(owner: &str, names: &[String]) -> Vec<String> {
-    let pieces = names
-        .iter()
-        .filter(|name| !name.contains('.'))
-        .map(|name| format!("{owner}.{name}"));
+    let pieces = names.iter().filter(|name| !name.contains('.')).map(|name| format!("{owner}.{name}"));
     std::iter::once(owner.to_string()).chain(pieces).collect()
 }
 
@@ -119,17 +92,8 @@ fn box_faces(shape: &Shape, side: f64) -> Vec<(Patch, String)> {
             (low[axis], high[axis], normal[axis]) = (position, position, sign);
             let patch = match names.len() {
                 1 => Patch::End { point: low, normal },
-                2 => Patch::Segment {
-                    from: low,
-                    to: high,
-                    normal,
-                },
-                _ => Patch::Rectangle {
-                    low,
-                    high,
-                    axes: [(axis + 1) % 3, (axis + 2) % 3],
-                    normal,
-                },
+                2 => Patch::Segment { from: low, to: high, normal },
+                _ => Patch::Rectangle { low, high, axes: [(axis + 1) % 3, (axis + 2) % 3], normal },
             };
             faces.push((patch, name.to_string()));
         }

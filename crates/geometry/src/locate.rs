@@ -83,8 +83,7 @@ impl Shape {
     }
 
     fn probe(&self, point: &Point, direction: [f64; 3], tolerance: &Tolerance) -> bool {
-        let moved: [f64; 3] =
-            std::array::from_fn(|i| point[i] + PROBE * tolerance[i] * direction[i]);
+        let moved: [f64; 3] = std::array::from_fn(|i| point[i] + PROBE * tolerance[i] * direction[i]);
         self.locate(&padded(&moved), &[0.0; 3]) == Inside
     }
 
@@ -98,10 +97,7 @@ impl Shape {
         let steps = [-2.9, -0.53, 0.47, 3.1];
         let direction = |k: usize| [steps[k % 4], 1.09 * steps[k / 4 % 4], 1.21 * steps[k / 16]];
         let probes = 4_usize.pow(self.dimension().min(3) as u32);
-        match (0..probes)
-            .filter(|&k| self.probe(point, direction(k), tolerance))
-            .count()
-        {
+        match (0..probes).filter(|&k| self.probe(point, direction(k), tolerance)).count() {
             0 => Outside,
             hits if hits == probes => Inside,
             _ => Edge,
@@ -124,23 +120,13 @@ impl Shape {
             }
             Shape::Ball { centre, radius } => {
                 let square: f64 = centre.iter().zip(point).map(|(c, p)| (p - c).powi(2)).sum();
-                Location::at_depth(
-                    radius - square.sqrt(),
-                    tolerance.iter().copied().fold(0.0, f64::max),
-                )
+                Location::at_depth(radius - square.sqrt(), tolerance.iter().copied().fold(0.0, f64::max))
             }
             Shape::Polygon(vertices) => locate_in_polygon(vertices, point, tolerance),
-            Shape::Union(parts) => parts.iter().fold(Outside, |so_far, part| {
-                so_far.or(part.locate(point, tolerance))
-            }),
+            Shape::Union(parts) => parts.iter().fold(Outside, |so_far, part| so_far.or(part.locate(point, tolerance))),
             Shape::Holed { outer, holes } => {
                 let beyond = outer.locate(point, tolerance).opposite();
-                holes
-                    .iter()
-                    .fold(beyond, |so_far, hole| {
-                        so_far.or(hole.locate(point, tolerance))
-                    })
-                    .opposite()
+                holes.iter().fold(beyond, |so_far, hole| so_far.or(hole.locate(point, tolerance))).opposite()
             }
             Shape::Named(_, shape) => shape.locate(point, tolerance),
         }

@@ -20,11 +20,7 @@ impl Sample {
     pub fn tangents(&self) -> [[f64; 3]; 2] {
         let [x, y, z] = self.normal;
         let length = x.hypot(y);
-        let [a, b] = if length > 0.0 {
-            [-y / length, x / length]
-        } else {
-            [1.0, 0.0]
-        };
+        let [a, b] = if length > 0.0 { [-y / length, x / length] } else { [1.0, 0.0] };
         [[a, b, 0.0], [-z * b, z * a, x * b - y * a]]
     }
 }
@@ -33,42 +29,16 @@ impl Sample {
 /// `side` is 1 where the normal points away from the centre and -1 on the rim of a hole.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Patch {
-    End {
-        point: Point,
-        normal: [f64; 3],
-    },
-    Segment {
-        from: Point,
-        to: Point,
-        normal: [f64; 3],
-    },
-    Arc {
-        centre: Point,
-        radius: f64,
-        start: f64,
-        sweep: f64,
-        side: f64,
-    },
-    Rectangle {
-        low: Point,
-        high: Point,
-        axes: [usize; 2],
-        normal: [f64; 3],
-    },
-    Sphere {
-        centre: Point,
-        radius: f64,
-        side: f64,
-    },
+    End { point: Point, normal: [f64; 3] },
+    Segment { from: Point, to: Point, normal: [f64; 3] },
+    Arc { centre: Point, radius: f64, start: f64, sweep: f64, side: f64 },
+    Rectangle { low: Point, high: Point, axes: [usize; 2], normal: [f64; 3] },
+    Sphere { centre: Point, radius: f64, side: f64 },
 }
 
 /// The value a fraction `u` of the way from `a` to `b`, exact at both ends and when they are equal.
 pub(crate) fn blend(a: f64, b: f64, u: f64) -> f64 {
-    if u < 0.5 {
-        a + (b - a) * u
-    } else {
-        b - (b - a) * (1.0 - u)
-    }
+    if u < 0.5 { a + (b - a) * u } else { b - (b - a) * (1.0 - u) }
 }
 
 pub(crate) fn distance(a: &Point, b: &Point) -> f64 {
@@ -99,9 +69,7 @@ impl Patch {
             Patch::End { .. } => 1.0,
             Patch::Segment { from, to, .. } => distance(from, to),
             Patch::Arc { radius, sweep, .. } => radius * sweep,
-            Patch::Rectangle {
-                low, high, axes, ..
-            } => axes.iter().map(|&i| high[i] - low[i]).product(),
+            Patch::Rectangle { low, high, axes, .. } => axes.iter().map(|&i| high[i] - low[i]).product(),
             Patch::Sphere { radius, .. } => 4.0 * PI * radius * radius,
         }
     }
@@ -113,37 +81,21 @@ impl Patch {
         };
         match *self {
             Patch::End { point, normal } => Sample { point, normal },
-            Patch::Segment { from, to, normal } => Sample {
-                point: std::array::from_fn(|i| blend(from[i], to[i], u)),
-                normal,
-            },
-            Patch::Arc {
-                centre,
-                radius,
-                start,
-                sweep,
-                side,
-            } => {
+            Patch::Segment { from, to, normal } => {
+                Sample { point: std::array::from_fn(|i| blend(from[i], to[i], u)), normal }
+            }
+            Patch::Arc { centre, radius, start, sweep, side } => {
                 let (sin, cos) = (start + sweep * u).sin_cos();
                 radial(centre, radius, side, [cos, sin, 0.0, 0.0])
             }
-            Patch::Rectangle {
-                low,
-                high,
-                axes,
-                normal,
-            } => {
+            Patch::Rectangle { low, high, axes, normal } => {
                 let mut point = low;
                 for (axis, fraction) in axes.into_iter().zip([u, v]) {
                     point[axis] = blend(low[axis], high[axis], fraction);
                 }
                 Sample { point, normal }
             }
-            Patch::Sphere {
-                centre,
-                radius,
-                side,
-            } => {
+            Patch::Sphere { centre, radius, side } => {
                 // Equal steps in height cut a sphere into equal areas.
                 let height = 2.0 * v - 1.0;
                 let ring = (1.0 - height * height).sqrt();
@@ -171,17 +123,7 @@ impl Patch {
             return false;
         }
         let nearby = match *self {
-            Patch::Arc {
-                centre,
-                radius,
-                side,
-                ..
-            }
-            | Patch::Sphere {
-                centre,
-                radius,
-                side,
-            } => {
+            Patch::Arc { centre, radius, side, .. } | Patch::Sphere { centre, radius, side } => {
                 let length = distance(&centre, &point);
                 Sample {
                     point: std::array::from_fn(|i| blend(centre[i], point[i], radius / length)),
@@ -190,11 +132,8 @@ impl Patch {
             }
             _ => self.at(0.0, 0.0),
         };
-        let along = |vector: &dyn Fn(usize) -> f64| {
-            (0..3).map(|i| vector(i) * nearby.normal[i]).sum::<f64>()
-        };
+        let along = |vector: &dyn Fn(usize) -> f64| (0..3).map(|i| vector(i) * nearby.normal[i]).sum::<f64>();
         along(&|i| sample.normal[i]) > 1.0 - 1e-9
-            && along(&|i| point[i] - nearby.point[i]).abs()
-                <= along(&|i| tolerance[i].copysign(nearby.normal[i]))
+            && along(&|i| point[i] - nearby.point[i]).abs() <= along(&|i| tolerance[i].copysign(nearby.normal[i]))
     }
 }

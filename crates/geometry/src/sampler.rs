@@ -52,13 +52,9 @@ impl Sampler {
         let rng = &mut self.rng;
         match self.sequence {
             Sequence::Grid => fill_grid(&mut points, dimension),
-            Sequence::Sobol => {
-                (0..dimension).for_each(|axis| fill_sobol(&mut points, axis, rng.next_u64()))
-            }
+            Sequence::Sobol => (0..dimension).for_each(|axis| fill_sobol(&mut points, axis, rng.next_u64())),
             Sequence::Random => {
-                points
-                    .iter_mut()
-                    .for_each(|point| point[..dimension].fill_with(|| fraction(rng.next_u64())));
+                points.iter_mut().for_each(|point| point[..dimension].fill_with(|| fraction(rng.next_u64())));
             }
             Sequence::LatinHypercube => {
                 let mut slices: Vec<usize> = (0..count).collect();
@@ -87,9 +83,7 @@ impl Sampler {
         // Each attempt is one whole design, since two glued together are not evenly spread.
         loop {
             let units = self.unit(candidates, parameters + usize::from(timed));
-            let placed = units
-                .iter()
-                .filter_map(|u| place(u, if timed { u[parameters] } else { 0.0 }));
+            let placed = units.iter().filter_map(|u| place(u, if timed { u[parameters] } else { 0.0 }));
             let mut kept: Vec<T> = match self.sequence {
                 Sequence::Grid => placed.collect(),
                 _ => placed.take(count).collect(),
@@ -133,19 +127,14 @@ fn fill_grid(points: &mut [[f64; 5]], dimension: usize) {
     let slices = (count as f64).powf(1.0 / dimension as f64).round() as usize;
     for slice in 0..slices {
         let members = &mut points[slice * count / slices..(slice + 1) * count / slices];
-        let position = if slices == 1 {
-            0.5
-        } else {
-            slice as f64 / (slices - 1) as f64
-        };
+        let position = if slices == 1 { 0.5 } else { slice as f64 / (slices - 1) as f64 };
         members.iter_mut().for_each(|point| point[axis] = position);
         fill_grid(members, axis);
     }
 }
 
 /// Joe and Kuo's (2008) polynomial coefficients and first direction numbers, from the second axis.
-const SOBOL: [(u64, &[u64]); DIMENSIONS - 1] =
-    [(0, &[1]), (1, &[1, 3]), (1, &[1, 3, 1]), (2, &[1, 1, 1])];
+const SOBOL: [(u64, &[u64]); DIMENSIONS - 1] = [(0, &[1]), (1, &[1, 3]), (1, &[1, 3, 1]), (2, &[1, 1, 1])];
 
 fn fill_sobol(points: &mut [[f64; 5]], axis: usize, shift: u64) {
     let mut directions: [u64; 64] = std::array::from_fn(|bit| 1 << (63 - bit));
@@ -159,9 +148,7 @@ fn fill_sobol(points: &mut [[f64; 5]], axis: usize, shift: u64) {
             let oldest = directions[bit - degree];
             directions[bit] = (1..degree)
                 .filter(|back| coefficients >> (degree - 1 - back) & 1 == 1)
-                .fold(oldest ^ (oldest >> degree), |sum, back| {
-                    sum ^ directions[bit - back]
-                });
+                .fold(oldest ^ (oldest >> degree), |sum, back| sum ^ directions[bit - back]);
         }
     }
     let mut state = shift;

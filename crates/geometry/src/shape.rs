@@ -37,10 +37,7 @@ pub enum Shape {
 impl Shape {
     /// The interval from `a` to `b`.
     pub fn interval(a: f64, b: f64) -> Shape {
-        Shape::Box {
-            min: vec![a],
-            max: vec![b],
-        }
+        Shape::Box { min: vec![a], max: vec![b] }
     }
 
     /// The number of space dimensions.
@@ -90,22 +87,14 @@ pub(crate) fn padded(coordinates: &[f64]) -> Point {
 /// The smallest box around several boxes.
 pub(crate) fn hull(boxes: impl Iterator<Item = (Point, Point)>) -> (Point, Point) {
     boxes
-        .reduce(|a, b| {
-            (
-                std::array::from_fn(|i| a.0[i].min(b.0[i])),
-                std::array::from_fn(|i| a.1[i].max(b.1[i])),
-            )
-        })
+        .reduce(|a, b| (std::array::from_fn(|i| a.0[i].min(b.0[i])), std::array::from_fn(|i| a.1[i].max(b.1[i]))))
         .unwrap_or_default()
 }
 
 /// A polygon's edges with their numbers, from 1, leaving out those between repeated vertices.
 pub(crate) fn edges(vertices: &[[f64; 2]]) -> impl Iterator<Item = (usize, [f64; 2], [f64; 2])> {
     let following = vertices.iter().skip(1).chain(vertices.first());
-    (1..)
-        .zip(vertices.iter().zip(following))
-        .filter(|(_, (a, b))| a != b)
-        .map(|(k, (a, b))| (k, *a, *b))
+    (1..).zip(vertices.iter().zip(following)).filter(|(_, (a, b))| a != b).map(|(k, (a, b))| (k, *a, *b))
 }
 
 /// Twice the signed area of a triangle: positive when it turns anticlockwise.
@@ -115,7 +104,5 @@ pub(crate) fn turn(a: [f64; 2], b: [f64; 2], c: [f64; 2]) -> f64 {
 
 /// A polygon's area: positive when it winds anticlockwise.
 pub(crate) fn signed_area(vertices: &[[f64; 2]]) -> f64 {
-    edges(vertices)
-        .map(|(_, a, b)| turn(vertices[0], a, b) / 2.0)
-        .sum()
+    edges(vertices).map(|(_, a, b)| turn(vertices[0], a, b) / 2.0).sum()
 }

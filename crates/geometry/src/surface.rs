@@ -41,11 +41,7 @@ enum Relation {
 
 impl Rule {
     fn new(relation: Relation, shape: &Shape) -> Rule {
-        Rule {
-            relation,
-            shape: shape.clone(),
-            tolerance: shape.tolerance(),
-        }
+        Rule { relation, shape: shape.clone(), tolerance: shape.tolerance() }
     }
 
     fn allows(&self, sample: &Sample) -> bool {
@@ -64,30 +60,19 @@ impl Rule {
         }
         let rivals: Vec<_> = counted
             .iter()
-            .filter(|other| {
-                other.solid != face.solid && overlap(&other.bounds, &face.bounds, &self.tolerance)
-            })
+            .filter(|other| other.solid != face.solid && overlap(&other.bounds, &face.bounds, &self.tolerance))
             .collect();
         let others = all.iter().filter(|other| other.solid != face.solid);
         piece.trim(others, &self.tolerance, |sample| {
-            self.allows(sample)
-                && !rivals
-                    .iter()
-                    .any(|other| other.patch.holds(sample, &self.tolerance))
+            self.allows(sample) && !rivals.iter().any(|other| other.patch.holds(sample, &self.tolerance))
         })
     }
 
     /// The exposed parts of the faces that have any of the names, each counted once.
     fn pieces(&self, all: &[Face], names: &[&str]) -> Vec<Piece> {
-        let chosen: Vec<&Face> = all
-            .iter()
-            .filter(|face| face.names.iter().any(|name| names.contains(&&**name)))
-            .collect();
-        chosen
-            .iter()
-            .enumerate()
-            .flat_map(|(index, face)| self.exposed(face, all, &chosen[..index]))
-            .collect()
+        let chosen: Vec<&Face> =
+            all.iter().filter(|face| face.names.iter().any(|name| names.contains(&&**name))).collect();
+        chosen.iter().enumerate().flat_map(|(index, face)| self.exposed(face, all, &chosen[..index])).collect()
     }
 }
 
@@ -99,14 +84,8 @@ impl Surface {
     /// The parts of a shape's boundary that have any of the names in [`Shape::boundary_names`].
     pub fn named(shape: &Shape, names: &[&str]) -> Result<Surface, GeometryError> {
         let valid = shape.boundary_names();
-        if let Some(name) = names
-            .iter()
-            .find(|name| !valid.iter().any(|known| known == *name))
-        {
-            return Err(GeometryError::UnknownBoundary {
-                name: name.to_string(),
-                valid,
-            });
+        if let Some(name) = names.iter().find(|name| !valid.iter().any(|known| known == *name)) {
+            return Err(GeometryError::UnknownBoundary { name: name.to_string(), valid });
         }
         let mut surface = Surface::whole(shape);
         surface.pieces = surface.rules[0].pieces(&faces(shape), names);
@@ -117,11 +96,7 @@ impl Surface {
     pub fn whole(shape: &Shape) -> Surface {
         let rule = Rule::new(Relation::Bounds, shape);
         let pieces = rule.pieces(&faces(shape), &[EVERYTHING]);
-        Surface {
-            whole_measure: measure(&pieces),
-            pieces,
-            rules: vec![rule],
-        }
+        Surface { whole_measure: measure(&pieces), pieces, rules: vec![rule] }
     }
 
     /// The interface of two shapes: the boundary of `a` that touches `b`, with normals out of `a`.
@@ -142,8 +117,7 @@ impl Surface {
     fn restrict(mut self, relation: Relation, other: &Shape) -> Surface {
         self.rules.push(Rule::new(relation, other));
         let (faces, tolerance) = (faces(other), other.tolerance());
-        let trim =
-            |piece: &Piece| piece.trim(faces.iter(), &tolerance, |sample| self.allows(sample));
+        let trim = |piece: &Piece| piece.trim(faces.iter(), &tolerance, |sample| self.allows(sample));
         self.pieces = self.pieces.iter().flat_map(trim).collect();
         self
     }
@@ -159,11 +133,7 @@ impl Surface {
 
     /// Its measure over that of its shape's whole boundary.
     pub fn share(&self) -> f64 {
-        if self.is_empty() {
-            0.0
-        } else {
-            measure(&self.pieces) / self.whole_measure
-        }
+        if self.is_empty() { 0.0 } else { measure(&self.pieces) / self.whole_measure }
     }
 
     /// Exactly `count` points, or none if the surface is empty. Pieces get points by measure, above
@@ -176,20 +146,12 @@ impl Surface {
         let allowance = (count / (EQUAL_PART * pieces)).max((count / pieces).min(2));
         let rest = count - allowance * pieces;
         // Rounding running totals from a random offset favours no piece.
-        let offset = if sampler.sequence == Sequence::Grid {
-            0.5
-        } else {
-            sampler.uniform()
-        };
+        let offset = if sampler.sequence == Sequence::Grid { 0.5 } else { sampler.uniform() };
         let (total, mut passed, mut given) = (measure(&self.pieces), 0.0, 0);
         let mut samples = Vec::with_capacity(count);
         for (index, piece) in self.pieces.iter().enumerate() {
             passed += piece.measure();
-            let due = if index + 1 == pieces {
-                rest
-            } else {
-                (rest as f64 * passed / total + offset) as usize
-            };
+            let due = if index + 1 == pieces { rest } else { (rest as f64 * passed / total + offset) as usize };
             let due = due.clamp(given, rest);
             samples.extend(self.sample_piece(piece, allowance + due - given, sampler));
             given = due;
@@ -214,14 +176,9 @@ impl Surface {
     fn sample_piece(&self, piece: &Piece, count: usize, sampler: &mut Sampler) -> Vec<Sample> {
         let graded = sampler.graded && !piece.patch.is_round();
         // The two ends of a grid would coincide on a whole circle.
-        let wraps = sampler.sequence == Sequence::Grid
-            && matches!(piece.patch, Patch::Arc { sweep: TAU, .. });
+        let wraps = sampler.sequence == Sequence::Grid && matches!(piece.patch, Patch::Arc { sweep: TAU, .. });
         let around = if sampler.timed { count.isqrt() } else { count };
-        let stretch = if wraps {
-            1.0 - 1.0 / around.max(2) as f64
-        } else {
-            1.0
-        };
+        let stretch = if wraps { 1.0 - 1.0 / around.max(2) as f64 } else { 1.0 };
         let mut samples = sampler.draw(count, piece.patch.parameters(), |unit, time| {
             let [u, v] = [unit[0], unit[1]].map(|u| if graded { chebyshev(u) } else { u });
             let mut sample = piece.patch.at(u * stretch, v);
@@ -232,11 +189,7 @@ impl Surface {
             // So little of the patch is left that rejection fell short: reuse the places found.
             for index in 0..count - samples.len() {
                 let mut sample = samples.get(index).copied().unwrap_or(ragged.witness);
-                sample.point[TIME] = if sampler.timed {
-                    sampler.uniform()
-                } else {
-                    0.0
-                };
+                sample.point[TIME] = if sampler.timed { sampler.uniform() } else { 0.0 };
                 samples.push(sample);
             }
         }
@@ -253,15 +206,10 @@ impl Shape {
     /// and `n.left`. `boundary` is everything.
     pub fn boundary_names(&self) -> Vec<String> {
         let (rule, all) = (Rule::new(Relation::Bounds, self), faces(self));
-        let exposed = all
-            .iter()
-            .filter(|face| !rule.exposed(face, &all, &[]).is_empty());
+        let exposed = all.iter().filter(|face| !rule.exposed(face, &all, &[]).is_empty());
         let mut seen = HashSet::new();
-        let mut names: Vec<String> = exposed
-            .flat_map(|face| &face.names)
-            .filter(|name| seen.insert(*name))
-            .cloned()
-            .collect();
+        let mut names: Vec<String> =
+            exposed.flat_map(|face| &face.names).filter(|name| seen.insert(*name)).cloned().collect();
         names.sort_by_key(|name| name == EVERYTHING);
         names
     }
@@ -286,9 +234,6 @@ impl Shape {
                 _ => lines.push(points.collect()),
             }
         }
-        lines
-            .iter()
-            .map(|line| line.iter().map(|point| [point[0], point[1]]).collect())
-            .collect()
+        lines.iter().map(|line| line.iter().map(|point| [point[0], point[1]]).collect()).collect()
     }
 }

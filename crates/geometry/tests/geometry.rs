@@ -7,17 +7,11 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 fn brick(min: &[f64], max: &[f64]) -> Shape {
-    Shape::Box {
-        min: min.to_vec(),
-        max: max.to_vec(),
-    }
+    Shape::Box { min: min.to_vec(), max: max.to_vec() }
 }
 
 fn ball(centre: &[f64], radius: f64) -> Shape {
-    Shape::Ball {
-        centre: centre.to_vec(),
-        radius,
-    }
+    Shape::Ball { centre: centre.to_vec(), radius }
 }
 
 fn square(x: f64, y: f64) -> Shape {
@@ -25,19 +19,11 @@ fn square(x: f64, y: f64) -> Shape {
 }
 
 fn holed(outer: Shape, hole: Shape) -> Shape {
-    Shape::Holed {
-        outer: Box::new(outer),
-        holes: vec![hole],
-    }
+    Shape::Holed { outer: Box::new(outer), holes: vec![hole] }
 }
 
 fn sampler(sequence: Sequence, seed: u64) -> Sampler {
-    Sampler {
-        sequence,
-        graded: false,
-        timed: false,
-        rng: stream(seed, 1),
-    }
+    Sampler { sequence, graded: false, timed: false, rng: stream(seed, 1) }
 }
 
 #[track_caller]
@@ -49,28 +35,12 @@ fn assert_share(shape: &Shape, name: &str, expected: f64) {
 #[test]
 fn only_real_boundary_counts() {
     let named = |name: &str, shape| Shape::Named(name.into(), Box::new(shape));
-    let pair = Shape::Union(vec![
-        named("a", square(0.0, 0.0)),
-        named("b", square(1.0, 0.0)),
-    ]);
+    let pair = Shape::Union(vec![named("a", square(0.0, 0.0)), named("b", square(1.0, 0.0))]);
     assert_share(&pair, "a", 0.5);
-    assert!(
-        Surface::named(&pair, &["a.right"])
-            .unwrap_err()
-            .to_string()
-            .contains("b.right")
-    );
+    assert!(Surface::named(&pair, &["a.right"]).unwrap_err().to_string().contains("b.right"));
     assert!(pair.contains_strictly(&[1.0, 0.5, 0.0, 0.0]));
-    assert_share(
-        &Shape::Union(vec![square(0.0, 0.0), square(0.5, 0.0)]),
-        "top",
-        0.3,
-    );
-    assert_share(
-        &holed(square(0.0, 0.0), ball(&[0.0, 0.0], 0.5)),
-        "hole1",
-        PI / (12.0 + PI),
-    );
+    assert_share(&Shape::Union(vec![square(0.0, 0.0), square(0.5, 0.0)]), "top", 0.3);
+    assert_share(&holed(square(0.0, 0.0), ball(&[0.0, 0.0], 0.5)), "hole1", PI / (12.0 + PI));
     let notched = holed(square(0.0, 0.0), brick(&[0.5, 0.5], &[1.0, 1.0]));
     assert_share(&notched, "holes", 0.25);
     assert!(!notched.contains(&[1.0, 0.75, 0.0, 0.0]) && notched.contains(&[1.0, 0.5, 0.0, 0.0]));
@@ -83,15 +53,9 @@ fn interfaces_have_positive_measure() {
     assert!((Surface::whole(&here).without(&square(1.0, 0.5)).share() - 0.875).abs() < 1e-12);
     assert!(Surface::between(&here, &square(1.0, 1.0)).is_empty());
     assert!(Surface::between(&here, &ball(&[1.3, 0.5], 0.3)).is_empty());
-    assert_eq!(
-        Surface::between(&Shape::interval(0.0, 1.0), &Shape::interval(1.0, 3.0)).share(),
-        0.5
-    );
+    assert_eq!(Surface::between(&Shape::interval(0.0, 1.0), &Shape::interval(1.0, 3.0)).share(), 0.5);
     let cube = brick(&[0.0; 3], &[1.0; 3]);
-    assert!(
-        (Surface::between(&cube, &brick(&[1.0, 0.5, 0.5], &[2.0; 3])).share() - 1.0 / 24.0).abs()
-            < 1e-12
-    );
+    assert!((Surface::between(&cube, &brick(&[1.0, 0.5, 0.5], &[2.0; 3])).share() - 1.0 / 24.0).abs() < 1e-12);
     assert!(Surface::between(&cube, &brick(&[1.0, 1.0, 0.0], &[2.0; 3])).is_empty());
 }
 
@@ -101,24 +65,12 @@ fn faulty_shapes_are_refused() {
     for (shape, words) in [
         (Shape::interval(0.0, f64::NAN), "finite"),
         (Shape::interval(1.0, 1.0), "no size"),
-        (
-            Shape::Union(vec![square(0.0, 0.0), Shape::interval(0.0, 1.0)]),
-            "part 2",
-        ),
-        (
-            Shape::Polygon(vec![[0.0, 0.0], [1.0, 1.0], [1.0, 0.0], [0.0, 1.0]]),
-            "edges 1 and 3",
-        ),
-        (
-            holed(square(0.0, 0.0), square(0.0, 0.0)),
-            "encloses nothing",
-        ),
+        (Shape::Union(vec![square(0.0, 0.0), Shape::interval(0.0, 1.0)]), "part 2"),
+        (Shape::Polygon(vec![[0.0, 0.0], [1.0, 1.0], [1.0, 0.0], [0.0, 1.0]]), "edges 1 and 3"),
+        (holed(square(0.0, 0.0), square(0.0, 0.0)), "encloses nothing"),
         (deep, "nested"),
     ] {
-        assert!(
-            shape.validate().unwrap_err().to_string().contains(words),
-            "{shape:?}"
-        );
+        assert!(shape.validate().unwrap_err().to_string().contains(words), "{shape:?}");
     }
 }
 
@@ -132,40 +84,24 @@ fn a_sliver_is_filled() {
 #[test]
 fn a_grid_includes_its_ends() {
     let points = Shape::interval(0.0, 4.0).sample(5, &mut sampler(Sequence::Grid, 0));
-    assert_eq!(
-        points.iter().map(|point| point[0]).collect::<Vec<_>>(),
-        [0.0, 1.0, 2.0, 3.0, 4.0]
-    );
+    assert_eq!(points.iter().map(|point| point[0]).collect::<Vec<_>>(), [0.0, 1.0, 2.0, 3.0, 4.0]);
 }
 
 fn solids(dimension: usize) -> impl Strategy<Value = Shape> {
     let corner = prop::collection::vec(-1.0..1.0, dimension);
-    (corner, prop::collection::vec(0.3..1.5, 7), 0..4).prop_map(
-        move |(at, sizes, kind): (Vec<f64>, Vec<f64>, _)| match kind {
+    (corner, prop::collection::vec(0.3..1.5, 7), 0..4).prop_map(move |(at, sizes, kind): (Vec<f64>, Vec<f64>, _)| {
+        match kind {
             0 => ball(&at, sizes[0]),
             1 | 2 if dimension == 2 => {
-                let step = if kind == 1 {
-                    2.0 * PI / 7.0
-                } else {
-                    -2.0 * PI / 7.0
-                };
+                let step = if kind == 1 { 2.0 * PI / 7.0 } else { -2.0 * PI / 7.0 };
                 let vertex = |(size, k): (&f64, i32)| {
-                    [
-                        at[0] + size * (step * k as f64).cos(),
-                        at[1] + size * (step * k as f64).sin(),
-                    ]
+                    [at[0] + size * (step * k as f64).cos(), at[1] + size * (step * k as f64).sin()]
                 };
                 Shape::Polygon(sizes.iter().zip(0..).map(vertex).collect())
             }
-            _ => brick(
-                &at,
-                &at.iter()
-                    .zip(&sizes)
-                    .map(|(a, b)| a + b)
-                    .collect::<Vec<_>>(),
-            ),
-        },
-    )
+            _ => brick(&at, &at.iter().zip(&sizes).map(|(a, b)| a + b).collect::<Vec<_>>()),
+        }
+    })
 }
 
 fn shapes() -> impl Strategy<Value = Shape> {
@@ -179,12 +115,8 @@ fn shapes() -> impl Strategy<Value = Shape> {
 }
 
 fn samplers() -> impl Strategy<Value = Sampler> {
-    let sequences = prop::sample::select(vec![
-        Sequence::Sobol,
-        Sequence::LatinHypercube,
-        Sequence::Grid,
-        Sequence::Random,
-    ]);
+    let sequences =
+        prop::sample::select(vec![Sequence::Sobol, Sequence::LatinHypercube, Sequence::Grid, Sequence::Random]);
     (sequences, any::<(bool, bool, u64)>()).prop_map(|(sequence, (graded, timed, seed))| Sampler {
         graded,
         timed,

@@ -6,9 +6,9 @@ use porepinn_network::TILE;
 use porepinn_physics::{Expr, Locus, Point, Problem, Quantity, Sample, Tap};
 use rayon::prelude::*;
 
+use crate::Surrogate;
 use crate::kernel::Kernel;
 use crate::rows::{Block, Group, Line, Loss, Tile};
-use crate::Surrogate;
 
 impl Loss {
     /// Adds the terms of a place at these points, each row with weight one. Returns the block.
@@ -41,9 +41,16 @@ impl Loss {
     ) -> usize {
         let kernel = |&(_, expr): &(usize, Expr)| Kernel::new(&[expr], &[1.0.into()], surrogate, &self.live);
         let kernels = quantity.parts.iter().map(kernel).collect();
-        self.add(vec![format!("readings of {}", quantity.name)], kernels, points.len(), targets, surrogate, |row, taps| {
-            quantity.taps(problem, &points[row], taps);
-        })
+        self.add(
+            vec![format!("readings of {}", quantity.name)],
+            kernels,
+            points.len(),
+            targets,
+            surrogate,
+            |row, taps| {
+                quantity.taps(problem, &points[row], taps);
+            },
+        )
     }
 
     fn add(

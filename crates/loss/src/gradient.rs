@@ -71,7 +71,11 @@ impl Group {
     ) {
         // A row that spans tiles must be complete before any of them can be seeded.
         let single = self.tiles.len() == 1;
-        if single { self.start_residuals() } else { self.update_residuals(block, surrogate) }
+        if single {
+            self.start_residuals()
+        } else {
+            self.update_residuals(block, surrogate)
+        }
         let mut slopes = vec![[0.0; TILE]; free.parameters.len()];
         let mut back = |tile: &Tile, evaluation: &mut Evaluation| {
             if single {

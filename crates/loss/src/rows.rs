@@ -61,7 +61,9 @@ impl Tile {
     pub fn gather(&self, lanes: &Lane, rows: &mut Lane) {
         match self.taps.as_deref() {
             None => *rows = from_fn(|lane| rows[lane] + lanes[lane]),
-            Some((row, weight)) => (0..TILE).for_each(|lane| rows[usize::from(row[lane])] += weight[lane] * lanes[lane]),
+            Some((row, weight)) => {
+                (0..TILE).for_each(|lane| rows[usize::from(row[lane])] += weight[lane] * lanes[lane])
+            }
         }
     }
 
@@ -102,7 +104,10 @@ impl Group {
 
     /// The sum of each point's weighted squares, before attention.
     pub fn squares(&self) -> Lane {
-        self.lines.iter().map(Line::weighted).fold([0.0; TILE], |sum, row| from_fn(|lane| sum[lane] + row[lane].powi(2)))
+        self.lines
+            .iter()
+            .map(Line::weighted)
+            .fold([0.0; TILE], |sum, row| from_fn(|lane| sum[lane] + row[lane].powi(2)))
     }
 
     /// The natural size of each row of each term: how far it moves when the fields vary by theirs.
@@ -193,7 +198,8 @@ impl Loss {
     pub fn natural_size(&self, block: usize, surrogate: &Surrogate) -> f64 {
         let block = &self.blocks[block];
         let groups = &self.groups[block.groups.clone()];
-        let squares = |group: &Group| group.sizes(block, surrogate)[0][..group.count].iter().map(|size| size * size).sum();
+        let squares =
+            |group: &Group| group.sizes(block, surrogate)[0][..group.count].iter().map(|size| size * size).sum();
         let squares: Vec<f64> = groups.par_iter().map(squares).collect();
         (squares.iter().sum::<f64>() / block.count.max(1) as f64).sqrt()
     }

@@ -70,7 +70,8 @@ impl Kernel {
         for (used, pass) in self.uses.iter().zip(&mut space.passes) {
             let channels = used.channels.count();
             for jet in 0..used.inputs * channels {
-                *pass.input_mut(jet / channels, jet % channels) = space.jets[self.jets.tape.output(used.first_jet + jet)];
+                *pass.input_mut(jet / channels, jet % channels) =
+                    space.jets[self.jets.tape.output(used.first_jet + jet)];
             }
             pass.forward(&surrogate.weights[used.network]);
         }

@@ -71,12 +71,7 @@ impl Activation {
             Self::AdaptiveSwish => {
                 let beta = shape[0];
                 let swish = swish_jet(x * beta, basis[0]);
-                [
-                    x * basis[0],
-                    swish[1],
-                    swish[2] * beta,
-                    swish[3] * (beta * beta),
-                ]
+                [x * basis[0], swish[1], swish[2] * beta, swish[3] * (beta * beta)]
             }
             Self::Blend => {
                 let mut sum = [x.constant(0.0); 4];
@@ -92,60 +87,35 @@ impl Activation {
 
     /// How the value and the first two derivatives change with `shape[index]`.
     #[inline(always)]
-    pub(crate) fn shape_jet<S: Simd>(
-        self,
-        index: usize,
-        x: Pack<S>,
-        basis: Basis<S>,
-        shape: &[f64],
-    ) -> [Pack<S>; 3] {
+    pub(crate) fn shape_jet<S: Simd>(self, index: usize, x: Pack<S>, basis: Basis<S>, shape: &[f64]) -> [Pack<S>; 3] {
         if self == Self::Blend {
             let [value, first, second, _] = blend_part(index, x, basis);
             return [value, first, second];
         }
         let scaled = x * shape[0];
         let swish = swish_jet(scaled, basis[0]);
-        [
-            x * (x * sigmoid_jet(basis[0])[1]),
-            x * swish[2],
-            scaled.mul_add(swish[3], swish[2]),
-        ]
+        [x * (x * sigmoid_jet(basis[0])[1]), x * swish[2], scaled.mul_add(swish[3], swish[2])]
     }
 }
 
 #[inline(always)]
 fn tanh_jet<S: Simd>(tanh: Pack<S>) -> Jet<S> {
     let first = (-tanh).mul_add(tanh, tanh.constant(1.0));
-    [
-        tanh,
-        first,
-        -2.0 * tanh * first,
-        first * (4.0 - 6.0 * first),
-    ]
+    [tanh, first, -2.0 * tanh * first, first * (4.0 - 6.0 * first)]
 }
 
 #[inline(always)]
 fn sigmoid_jet<S: Simd>(sigmoid: Pack<S>) -> Jet<S> {
     let complement = 1.0 - sigmoid;
     let first = sigmoid * complement;
-    [
-        sigmoid,
-        first,
-        first * (complement - sigmoid),
-        first * (1.0 - 6.0 * first),
-    ]
+    [sigmoid, first, first * (complement - sigmoid), first * (1.0 - 6.0 * first)]
 }
 
 /// The k-th derivative of x σ is x σ⁽ᵏ⁾ + k σ⁽ᵏ⁻¹⁾.
 #[inline(always)]
 fn swish_jet<S: Simd>(x: Pack<S>, sigmoid: Pack<S>) -> Jet<S> {
     let [value, first, second, third] = sigmoid_jet(sigmoid);
-    [
-        x * value,
-        x.mul_add(first, value),
-        x.mul_add(second, 2.0 * first),
-        x.mul_add(third, 3.0 * second),
-    ]
+    [x * value, x.mul_add(first, value), x.mul_add(second, 2.0 * first), x.mul_add(third, 3.0 * second)]
 }
 
 #[inline(always)]

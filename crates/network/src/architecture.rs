@@ -35,11 +35,7 @@ impl Architecture {
     /// The weights and biases of a layer. Layer `hidden.len()` is the read-out.
     pub fn layer(&self, index: usize) -> Range<usize> {
         assert!(index <= self.hidden.len(), "there is no layer {index}");
-        let start = if index == self.hidden.len() {
-            self.shape_range().end
-        } else {
-            self.size_before(index)
-        };
+        let start = if index == self.hidden.len() { self.shape_range().end } else { self.size_before(index) };
         start..start + self.size(index)
     }
 
@@ -88,9 +84,7 @@ impl Architecture {
     }
 
     fn fan_in(&self, index: usize) -> usize {
-        index
-            .checked_sub(1)
-            .map_or(self.inputs, |below| self.hidden[below])
+        index.checked_sub(1).map_or(self.inputs, |below| self.hidden[below])
     }
 
     fn size(&self, index: usize) -> usize {

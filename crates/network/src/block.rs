@@ -28,12 +28,7 @@ impl Block {
         let pitch = units + 1;
         let mut rows = vec![Row::ZERO; pitch * channels];
         rows[units] = Row([1.0; TILE]);
-        Self {
-            rows,
-            pitch,
-            units,
-            channels,
-        }
+        Self { rows, pitch, units, channels }
     }
 
     /// Reuses the block for the adjoints of a layer no wider than the one it was made for.

@@ -20,18 +20,8 @@ pub struct Chain<'a> {
 impl Chain<'_> {
     /// Fills `values` from `arguments`, and `bases` for the reverse pass.
     #[inline(always)]
-    pub fn forward<S: Simd>(
-        self,
-        simd: S,
-        arguments: &Block,
-        bases: &mut Block,
-        values: &mut Block,
-    ) {
-        let Self {
-            activation,
-            shape,
-            channels,
-        } = self;
+    pub fn forward<S: Simd>(self, simd: S, arguments: &Block, bases: &mut Block, values: &mut Block) {
+        let Self { activation, shape, channels } = self;
         for unit in 0..arguments.units {
             for start in Pack::<S>::starts() {
                 let x = Pack::load(simd, arguments.row(unit, 0), start);
@@ -72,11 +62,7 @@ impl Chain<'_> {
         adjoints: &mut Block,
         by_shape: &mut [Row],
     ) {
-        let Self {
-            activation,
-            shape,
-            channels,
-        } = self;
+        let Self { activation, shape, channels } = self;
         for unit in 0..arguments.units {
             for start in Pack::<S>::starts() {
                 let x = Pack::load(simd, arguments.row(unit, 0), start);

@@ -49,11 +49,7 @@ const fn split(constant: f64) -> (f64, f64) {
 
 /// x - count · Σ parts, one part at a time so that nothing cancels inexactly (Cody and Waite).
 #[inline(always)]
-fn reduce<S: Simd, const PARTS: usize>(
-    mut x: Pack<S>,
-    count: Pack<S>,
-    parts: [f64; PARTS],
-) -> Pack<S> {
+fn reduce<S: Simd, const PARTS: usize>(mut x: Pack<S>, count: Pack<S>, parts: [f64; PARTS]) -> Pack<S> {
     for part in parts {
         x = count.mul_add(x.constant(-part), x);
     }
@@ -96,9 +92,7 @@ pub fn sine_cosine<S: Simd>(x: Pack<S>) -> [Pack<S>; 2] {
     const PI_ROUNDING: f64 = 1.224_646_799_147_353_2e-16;
     let rounded = x.mul_add(x.constant(FRAC_1_PI), x.constant(ROUNDER));
     let (head, tail) = split(PI);
-    let rest = reduce(x, rounded - ROUNDER, [head, tail, PI_ROUNDING])
-        .at_least(-1.6)
-        .at_most(1.6);
+    let rest = reduce(x, rounded - ROUNDER, [head, tail, PI_ROUNDING]).at_least(-1.6).at_most(1.6);
     let square = rest * rest;
     let sine = polynomial(square, SINE).mul_add(-square * rest, rest);
     let cosine = polynomial(square, COSINE).mul_add(-square, x.constant(1.0));

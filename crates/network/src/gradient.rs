@@ -6,13 +6,7 @@ use crate::{Level, TILE};
 
 /// Adds to `gradient`, which is laid out as the layer's weights are.
 pub fn accumulate(level: Level, adjoints: &Block, inputs: &Block, gradient: &mut [f64]) {
-    dispatch!(level, |simd| Gradient {
-        simd,
-        adjoints,
-        inputs,
-        gradient
-    }
-    .add_layer());
+    dispatch!(level, |simd| Gradient { simd, adjoints, inputs, gradient }.add_layer());
 }
 
 struct Gradient<'a, S> {
@@ -57,8 +51,7 @@ impl<S: SumFour> Gradient<'_, S> {
                 let channels = if input == bias { 1 } else { channels };
                 let sums = self.products::<UNITS, 1>(unit, input, channels);
                 for (offset, [sum]) in sums.into_iter().enumerate() {
-                    self.gradient[(unit + offset) * pitch + input] +=
-                        self.simd.reduce_sum_f64s(sum);
+                    self.gradient[(unit + offset) * pitch + input] += self.simd.reduce_sum_f64s(sum);
                 }
             }
             unit += UNITS;

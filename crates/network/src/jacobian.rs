@@ -9,14 +9,7 @@ use crate::pack::Pack;
 
 /// Overwrites `out[weight * stride + point]`, with weights counted from the layer's first.
 pub fn write(level: Level, adjoints: &Block, inputs: &Block, out: &mut [f64], stride: usize) {
-    dispatch!(level, |simd| Jacobian {
-        simd,
-        adjoints,
-        inputs,
-        out,
-        stride
-    }
-    .write_layer());
+    dispatch!(level, |simd| Jacobian { simd, adjoints, inputs, out, stride }.write_layer());
 }
 
 struct Jacobian<'a, S> {
@@ -58,12 +51,7 @@ impl<S: Simd> Jacobian<'_, S> {
     }
 
     #[inline(always)]
-    fn write_products<const UNITS: usize, const INPUTS: usize>(
-        &mut self,
-        unit: usize,
-        input: usize,
-        channels: usize,
-    ) {
+    fn write_products<const UNITS: usize, const INPUTS: usize>(&mut self, unit: usize, input: usize, channels: usize) {
         for start in Pack::<S>::starts() {
             let mut sums = [[Pack::splat(self.simd, 0.0); INPUTS]; UNITS];
             for channel in 0..channels {

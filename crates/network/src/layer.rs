@@ -39,12 +39,7 @@ impl Layer {
     }
 
     pub fn forward(&mut self, sweep: Sweep, inputs: &Block) {
-        let Sweep {
-            level,
-            weights,
-            slopes,
-            chain,
-        } = sweep;
+        let Sweep { level, weights, slopes, chain } = sweep;
         product::apply(level, &weights[self.range.clone()], inputs, &mut self.sums);
         let mut arguments = &self.sums;
         if let Some(scaling) = &mut self.scaling {
@@ -58,27 +53,12 @@ impl Layer {
     /// Turns the adjoints of the values into those of the weighted sums, and adds each point's
     /// derivatives by the slopes and then the shape to `by_tuning`.
     pub fn reverse(&self, sweep: Sweep, adjoints: &mut Block, by_tuning: &mut [Row]) {
-        let Sweep {
-            level,
-            slopes,
-            chain,
-            ..
-        } = sweep;
+        let Sweep { level, slopes, chain, .. } = sweep;
         let (by_slope, by_shape) = by_tuning.split_at_mut(slopes.len());
-        let arguments = self
-            .scaling
-            .as_ref()
-            .map_or(&self.sums, |scaling| &scaling.scaled);
-        dispatch!(level, |simd| chain.reverse(
-            simd,
-            arguments,
-            &self.bases,
-            adjoints,
-            by_shape
-        ));
+        let arguments = self.scaling.as_ref().map_or(&self.sums, |scaling| &scaling.scaled);
+        dispatch!(level, |simd| chain.reverse(simd, arguments, &self.bases, adjoints, by_shape));
         if let Some(scaling) = &self.scaling {
-            dispatch!(level, |simd| scaling
-                .reverse(simd, slopes, &self.sums, adjoints, by_slope));
+            dispatch!(level, |simd| scaling.reverse(simd, slopes, &self.sums, adjoints, by_slope));
         }
     }
 }

@@ -100,12 +100,7 @@ pub fn once<F: FnOnce()>(closure: F) -> F {
 pub trait SumFour: Simd {
     #[inline(always)]
     fn sum_four(self, [a, b, c, d]: [Self::f64s; 4]) -> [f64; 4] {
-        [
-            self.reduce_sum_f64s(a),
-            self.reduce_sum_f64s(b),
-            self.reduce_sum_f64s(c),
-            self.reduce_sum_f64s(d),
-        ]
+        [self.reduce_sum_f64s(a), self.reduce_sum_f64s(b), self.reduce_sum_f64s(c), self.reduce_sum_f64s(d)]
     }
 }
 
@@ -121,10 +116,9 @@ impl SumFour for pulp::x86::V3 {
         let avx = self.avx;
         let [a, b, c, d] = pulp::cast(registers);
         let (ab, cd) = (avx._mm256_hadd_pd(a, b), avx._mm256_hadd_pd(c, d));
-        pulp::cast(avx._mm256_add_pd(
-            avx._mm256_permute2f128_pd::<0x20>(ab, cd),
-            avx._mm256_permute2f128_pd::<0x31>(ab, cd),
-        ))
+        pulp::cast(
+            avx._mm256_add_pd(avx._mm256_permute2f128_pd::<0x20>(ab, cd), avx._mm256_permute2f128_pd::<0x31>(ab, cd)),
+        )
     }
 }
 

@@ -37,10 +37,7 @@ impl<S: Simd> Pack<S> {
 
     #[inline(always)]
     pub fn splat(simd: S, value: f64) -> Self {
-        Self {
-            simd,
-            registers: [simd.splat_f64s(value); 4],
-        }
+        Self { simd, registers: [simd.splat_f64s(value); 4] }
     }
 
     #[inline(always)]
@@ -63,28 +60,22 @@ impl<S: Simd> Pack<S> {
     /// `values += self * factor`.
     #[inline(always)]
     pub fn accumulate(self, factor: Self, values: &mut [f64], start: usize) {
-        self.mul_add(factor, Self::load(self.simd, values, start))
-            .store(values, start);
+        self.mul_add(factor, Self::load(self.simd, values, start)).store(values, start);
     }
 
     /// `self * factor + term`, fused where the instruction set can.
     #[inline(always)]
     pub fn mul_add(self, factor: Self, term: Self) -> Self {
         let (a, b, c) = (self.registers, factor.registers, term.registers);
-        each!(self.simd, |index| self
-            .simd
-            .mul_add_e_f64s(a[index], b[index], c[index]))
+        each!(self.simd, |index| self.simd.mul_add_e_f64s(a[index], b[index], c[index]))
     }
 
     /// `if self < limit { below } else { otherwise }`, so a NaN selects `otherwise`.
     #[inline(always)]
     pub fn if_below(self, limit: Self, below: Self, otherwise: Self) -> Self {
         each!(self.simd, |index| {
-            let mask = self
-                .simd
-                .less_than_f64s(self.registers[index], limit.registers[index]);
-            self.simd
-                .select_f64s(mask, below.registers[index], otherwise.registers[index])
+            let mask = self.simd.less_than_f64s(self.registers[index], limit.registers[index]);
+            self.simd.select_f64s(mask, below.registers[index], otherwise.registers[index])
         })
     }
 
@@ -138,9 +129,7 @@ macro_rules! operator {
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
                 let (a, b) = (self.registers, other.registers);
-                each!(self.simd, |index| self
-                    .simd
-                    .$instruction(a[index], b[index]))
+                each!(self.simd, |index| self.simd.$instruction(a[index], b[index]))
             }
         }
 

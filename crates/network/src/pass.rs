@@ -37,22 +37,10 @@ struct Plan {
 
 impl Plan {
     fn sweep<'a>(&'a self, weights: &'a [f64]) -> Sweep<'a> {
-        assert_eq!(
-            weights.len(),
-            self.readout.end,
-            "the weights are not this network's"
-        );
-        let chain = Chain {
-            activation: self.activation,
-            shape: &weights[self.shape.clone()],
-            channels: &self.channels,
-        };
-        Sweep {
-            level: self.level,
-            weights,
-            slopes: &weights[self.slopes.clone()],
-            chain,
-        }
+        assert_eq!(weights.len(), self.readout.end, "the weights are not this network's");
+        let chain =
+            Chain { activation: self.activation, shape: &weights[self.shape.clone()], channels: &self.channels };
+        Sweep { level: self.level, weights, slopes: &weights[self.slopes.clone()], chain }
     }
 }
 
@@ -67,17 +55,9 @@ impl Pass {
 
     /// As [`new`](Self::new), on a chosen instruction set.
     pub fn with_level(architecture: &Architecture, channels: &Channels, level: Level) -> Self {
-        let widest = *architecture
-            .hidden
-            .iter()
-            .max()
-            .expect("a network needs a hidden layer");
+        let widest = *architecture.hidden.iter().max().expect("a network needs a hidden layer");
         assert!(
-            channels
-                .second
-                .iter()
-                .flatten()
-                .all(|&(i, j)| i.max(j) < channels.first),
+            channels.second.iter().flatten().all(|&(i, j)| i.max(j) < channels.first),
             "a second derivative needs the first derivatives along both its directions"
         );
         let count = channels.count();
@@ -91,9 +71,7 @@ impl Pass {
         };
         Self {
             inputs: Block::new(architecture.inputs, count),
-            layers: (0..architecture.hidden.len())
-                .map(|index| Layer::new(architecture, index, count))
-                .collect(),
+            layers: (0..architecture.hidden.len()).map(|index| Layer::new(architecture, index, count)).collect(),
             outputs: Block::new(architecture.outputs, count),
             seeds: Block::new(architecture.outputs, count),
             adjoints: [Block::new(widest, count), Block::new(widest, count)],
@@ -117,12 +95,7 @@ impl Pass {
             layer.forward(sweep, below);
             below = &layer.values;
         }
-        product::apply(
-            sweep.level,
-            &weights[self.plan.readout.clone()],
-            below,
-            &mut self.outputs,
-        );
+        product::apply(sweep.level, &weights[self.plan.readout.clone()], below, &mut self.outputs);
     }
 
     /// One channel of one output, as [`forward`](Self::forward) left it.
@@ -158,13 +131,7 @@ impl Pass {
     pub fn jacobian(&mut self, weights: &[f64], out: &mut [f64], stride: usize) {
         let level = self.plan.level;
         self.reverse(weights, |range, adjoints, inputs| {
-            jacobian::write(
-                level,
-                adjoints,
-                inputs,
-                &mut out[range.start * stride..],
-                stride,
-            );
+            jacobian::write(level, adjoints, inputs, &mut out[range.start * stride..], stride);
         });
         for (weight, Row(points)) in (self.plan.slopes.start..).zip(&self.by_tuning) {
             out[weight * stride..][..TILE].copy_from_slice(points);

@@ -9,23 +9,14 @@ use crate::pack::Pack;
 
 /// `sums = weights · inputs`, with the bias added to the value channel.
 pub fn apply(level: Level, weights: &[f64], inputs: &Block, sums: &mut Block) {
-    let matrix = Matrix {
-        entries: weights,
-        row_step: inputs.units + 1,
-        column_step: 1,
-    };
+    let matrix = Matrix { entries: weights, row_step: inputs.units + 1, column_step: 1 };
     dispatch!(level, |simd| matrix.multiply(simd, inputs, true, sums));
 }
 
 /// `of_inputs = weightsᵀ · of_sums`, the reverse of [`apply`].
 pub fn apply_transposed(level: Level, weights: &[f64], of_sums: &Block, of_inputs: &mut Block) {
-    let matrix = Matrix {
-        entries: weights,
-        row_step: 1,
-        column_step: of_inputs.units + 1,
-    };
-    dispatch!(level, |simd| matrix
-        .multiply(simd, of_sums, false, of_inputs));
+    let matrix = Matrix { entries: weights, row_step: 1, column_step: of_inputs.units + 1 };
+    dispatch!(level, |simd| matrix.multiply(simd, of_sums, false, of_inputs));
 }
 
 #[derive(Clone, Copy)]
@@ -55,13 +46,7 @@ impl Matrix<'_> {
 
     /// Fills `to` from `row` on, `ROWS` at a time, and returns the first row left over.
     #[inline(always)]
-    fn multiply_rows<S: Simd, const ROWS: usize>(
-        self,
-        simd: S,
-        mut row: usize,
-        from: &[Row],
-        to: &mut [Row],
-    ) -> usize {
+    fn multiply_rows<S: Simd, const ROWS: usize>(self, simd: S, mut row: usize, from: &[Row], to: &mut [Row]) -> usize {
         while let Some(to) = to.get_mut(row..row + ROWS) {
             let entries = &self.entries[row * self.row_step..];
             let last = (ROWS - 1) * self.row_step + from.len().saturating_sub(1) * self.column_step;

@@ -50,11 +50,7 @@ impl Scaling {
             Slopes::Layer => (layer, 0),
             Slopes::Neuron => (hidden[..layer].iter().sum(), 1),
         };
-        Some(Self {
-            first,
-            step,
-            scaled: Block::new(hidden[layer], channels),
-        })
+        Some(Self { first, step, scaled: Block::new(hidden[layer], channels) })
     }
 
     #[inline(always)]
@@ -73,14 +69,7 @@ impl Scaling {
     /// Turns the adjoints of the scaled sums into those of the sums, and adds each point's
     /// derivative by each slope to `by_slope`.
     #[inline(always)]
-    pub fn reverse<S: Simd>(
-        &self,
-        simd: S,
-        slopes: &[f64],
-        sums: &Block,
-        adjoints: &mut Block,
-        by_slope: &mut [Row],
-    ) {
+    pub fn reverse<S: Simd>(&self, simd: S, slopes: &[f64], sums: &Block, adjoints: &mut Block, by_slope: &mut [Row]) {
         for unit in 0..sums.units {
             let index = self.first + unit * self.step;
             let factor = SLOPE_FACTOR * slopes[index];
@@ -92,11 +81,7 @@ impl Scaling {
                     of_factor = adjoint.mul_add(sum, of_factor);
                     (adjoint * factor).store(adjoints.row_mut(unit, channel), start);
                 }
-                of_factor.accumulate(
-                    Pack::splat(simd, SLOPE_FACTOR),
-                    &mut by_slope[index].0,
-                    start,
-                );
+                of_factor.accumulate(Pack::splat(simd, SLOPE_FACTOR), &mut by_slope[index].0, start);
             }
         }
     }

@@ -5,13 +5,7 @@ use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 fn network(activation: Activation, slopes: Slopes) -> (Architecture, Vec<f64>) {
-    let architecture = Architecture {
-        inputs: 2,
-        hidden: vec![3, 4],
-        outputs: 2,
-        activation,
-        slopes,
-    };
+    let architecture = Architecture { inputs: 2, hidden: vec![3, 4], outputs: 2, activation, slopes };
     let weights = architecture.xavier(&mut Xoshiro256PlusPlus::seed_from_u64(1));
     (architecture, weights)
 }
@@ -34,11 +28,7 @@ fn xavier_starts_everything() {
     assert_eq!(weights[architecture.shape_range()], [1.0 / 3.0; 3]);
     let limit = (6.0_f64 / 7.0).sqrt();
     for unit in weights[architecture.layer(1)].chunks(4) {
-        assert!(
-            unit[..3]
-                .iter()
-                .all(|&weight| weight != 0.0 && weight.abs() <= limit)
-        );
+        assert!(unit[..3].iter().all(|&weight| weight != 0.0 && weight.abs() <= limit));
         assert_eq!(unit[3], 0.0);
     }
 }

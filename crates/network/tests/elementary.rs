@@ -4,17 +4,8 @@ use porepinn_network::{Activation, Architecture, Channels, Level, Pass, Slopes, 
 
 /// Calls `check(x, value, derivative)` for ± each magnitude on every instruction set.
 fn for_each(activation: Activation, magnitudes: &[f64], check: impl Fn(f64, f64, f64) -> bool) {
-    let architecture = Architecture {
-        inputs: 1,
-        hidden: vec![1],
-        outputs: 1,
-        activation,
-        slopes: Slopes::Fixed,
-    };
-    let channels = Channels {
-        first: 1,
-        second: Vec::new(),
-    };
+    let architecture = Architecture { inputs: 1, hidden: vec![1], outputs: 1, activation, slopes: Slopes::Fixed };
+    let channels = Channels { first: 1, second: Vec::new() };
     let points: Vec<f64> = magnitudes.iter().flat_map(|&x| [x, -x]).collect();
     for level in Level::available() {
         let mut pass = Pass::with_level(&architecture, &channels, level);
@@ -37,11 +28,7 @@ fn for_each(activation: Activation, magnitudes: &[f64], check: impl Fn(f64, f64,
 /// Evenly spaced up to `largest`, and geometrically spaced down from it to nearly nothing.
 fn magnitudes(largest: f64) -> Vec<f64> {
     let spread = |index| [f64::from(index) / 4001.0, 0.99_f64.powi(index)];
-    (0..4001)
-        .flat_map(spread)
-        .map(|fraction| largest * fraction)
-        .chain([1e-200])
-        .collect()
+    (0..4001).flat_map(spread).map(|fraction| largest * fraction).chain([1e-200]).collect()
 }
 
 fn within_ulps(found: f64, expected: f64) -> bool {
@@ -50,16 +37,12 @@ fn within_ulps(found: f64, expected: f64) -> bool {
 
 #[test]
 fn tanh_is_accurate() {
-    for_each(Activation::Tanh, &magnitudes(25.0), |x, value, _| {
-        within_ulps(value, x.tanh())
-    });
+    for_each(Activation::Tanh, &magnitudes(25.0), |x, value, _| within_ulps(value, x.tanh()));
 }
 
 #[test]
 fn sigmoid_is_accurate() {
-    for_each(Activation::Sigmoid, &magnitudes(700.0), |x, value, _| {
-        within_ulps(value, 1.0 / (1.0 + (-x).exp()))
-    });
+    for_each(Activation::Sigmoid, &magnitudes(700.0), |x, value, _| within_ulps(value, 1.0 / (1.0 + (-x).exp())));
 }
 
 #[test]
@@ -73,30 +56,15 @@ fn sine_and_cosine_are_accurate() {
 fn huge_inputs_saturate() {
     let huge = [710.0, 1e4, 1e18, 1e300];
     let step = |x: f64| if x > 0.0 { 1.0 } else { 0.0 };
-    for_each(Activation::Tanh, &huge, |x, value, slope| {
-        (value, slope) == (x.signum(), 0.0)
-    });
-    for_each(Activation::Sigmoid, &huge, |x, value, slope| {
-        (value, slope) == (step(x), 0.0)
-    });
-    for_each(Activation::Swish, &huge, |x, value, slope| {
-        (value, slope) == (x.max(0.0), step(x))
-    });
-    for_each(Activation::Sine, &huge, |_, sine, cosine| {
-        (sine.hypot(cosine) - 1.0).abs() < 1e-14
-    });
+    for_each(Activation::Tanh, &huge, |x, value, slope| (value, slope) == (x.signum(), 0.0));
+    for_each(Activation::Sigmoid, &huge, |x, value, slope| (value, slope) == (step(x), 0.0));
+    for_each(Activation::Swish, &huge, |x, value, slope| (value, slope) == (x.max(0.0), step(x)));
+    for_each(Activation::Sine, &huge, |_, sine, cosine| (sine.hypot(cosine) - 1.0).abs() < 1e-14);
 }
 
 #[test]
 fn nan_propagates() {
-    for activation in [
-        Activation::Tanh,
-        Activation::Sine,
-        Activation::Sigmoid,
-        Activation::Swish,
-    ] {
-        for_each(activation, &[f64::NAN], |_, value, slope| {
-            value.is_nan() && slope.is_nan()
-        });
+    for activation in [Activation::Tanh, Activation::Sine, Activation::Sigmoid, Activation::Swish] {
+        for_each(activation, &[f64::NAN], |_, value, slope| value.is_nan() && slope.is_nan());
     }
 }

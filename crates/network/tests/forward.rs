@@ -22,28 +22,19 @@ fn activate(activation: Activation, shape: &[f64], x: Dual) -> Dual {
         Activation::Swish => x * sigmoid(x),
         Activation::AdaptiveSwish => x * sigmoid(constant(shape[0]) * x),
         Activation::Blend => {
-            constant(shape[0]) * x * sigmoid(x)
-                + constant(shape[1]) * x.tanh()
-                + constant(shape[2]) * sigmoid(x)
+            constant(shape[0]) * x * sigmoid(x) + constant(shape[1]) * x.tanh() + constant(shape[2]) * sigmoid(x)
         }
     }
 }
 
 fn evaluate(case: &Case, mut values: Vec<Dual>) -> Vec<Dual> {
-    let Case {
-        architecture,
-        weights,
-        ..
-    } = case;
+    let Case { architecture, weights, .. } = case;
     let affine = |layer: usize, values: &[Dual]| -> Vec<Dual> {
         let units = weights[architecture.layer(layer)].chunks(values.len() + 1);
         units
             .map(|unit| {
                 let bias = constant(unit[values.len()]);
-                values
-                    .iter()
-                    .zip(unit)
-                    .fold(bias, |sum, (&x, &weight)| sum + x * constant(weight))
+                values.iter().zip(unit).fold(bias, |sum, (&x, &weight)| sum + x * constant(weight))
             })
             .collect()
     };
@@ -71,8 +62,7 @@ fn expected(case: &Case, output: usize, point: usize) -> Vec<f64> {
     // Each part of the inputs' dual numbers is the named channel, or zero.
     let run = |parts: [Option<usize>; 3]| {
         let inputs = case.inputs.iter().map(|rows| {
-            let [inner, outer, mixed] =
-                parts.map(|part| part.map_or(0.0, |part| rows[part][point]));
+            let [inner, outer, mixed] = parts.map(|part| part.map_or(0.0, |part| rows[part][point]));
             F::new(F::new(rows[0][point], inner), F::new(outer, mixed))
         });
         evaluate(case, inputs.collect())[output]
@@ -82,9 +72,7 @@ fn expected(case: &Case, output: usize, point: usize) -> Vec<f64> {
     channels.extend((1..=first).map(|channel| run([Some(channel), None, None]).x.dx));
     for (index, pairs) in case.channels.second.iter().enumerate() {
         let linear = run([None, None, Some(1 + first + index)]).dx.dx;
-        let quadratic = pairs
-            .iter()
-            .map(|&(i, j)| run([Some(1 + i), Some(1 + j), None]).dx.dx);
+        let quadratic = pairs.iter().map(|&(i, j)| run([Some(1 + i), Some(1 + j), None]).dx.dx);
         channels.push(linear + quadratic.sum::<f64>());
     }
     channels

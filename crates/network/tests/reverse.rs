@@ -57,10 +57,7 @@ fn check_levels(case: &Case) {
 fn check_gradient_and_readout(case: &Case) {
     let mut pass = case.pass(Level::best());
     let full = jacobian(case, &mut pass);
-    let sums: Vec<f64> = full
-        .chunks(STRIDE)
-        .map(|row| 1.0 + row[..TILE].iter().sum::<f64>())
-        .collect();
+    let sums: Vec<f64> = full.chunks(STRIDE).map(|row| 1.0 + row[..TILE].iter().sum::<f64>()).collect();
     let mut gradient = vec![1.0; case.weights.len()];
     pass.backward(&case.weights, &mut gradient);
     assert_close(case, &gradient, &sums, 1e-13);
@@ -69,11 +66,7 @@ fn check_gradient_and_readout(case: &Case) {
     let mut part = vec![UNTOUCHED; readout.len() * STRIDE];
     pass.readout_jacobian(&mut part, STRIDE);
     assert_eq!(part, full[readout.start * STRIDE..]);
-    assert_eq!(
-        jacobian(case, &mut pass),
-        full,
-        "a reverse pass disturbed the next"
-    );
+    assert_eq!(jacobian(case, &mut pass), full, "a reverse pass disturbed the next");
 
     pass.clear_seeds();
     let before = gradient.clone();
@@ -130,17 +123,8 @@ proptest! {
 #[test]
 fn every_width_works() {
     for width in (1..=20).chain([50, 600]) {
-        let channels = Channels {
-            first: 2,
-            second: vec![vec![(0, 0), (1, 1)]],
-        };
-        let sizes = Sizes {
-            inputs: 2,
-            hidden: vec![width, 7],
-            outputs: 1,
-            channels,
-            seed: 1,
-        };
+        let channels = Channels { first: 2, second: vec![vec![(0, 0), (1, 1)]] };
+        let sizes = Sizes { inputs: 2, hidden: vec![width, 7], outputs: 1, channels, seed: 1 };
         let case = sizes.case(Activation::Tanh, Slopes::Fixed);
         check_levels(&case);
         check_gradient_and_readout(&case);

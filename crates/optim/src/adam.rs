@@ -21,13 +21,7 @@ pub struct Adam {
 impl Adam {
     /// An optimiser of this many unknowns that has taken no step.
     pub fn new(unknowns: usize, rate: f64) -> Self {
-        Self {
-            rate,
-            mean: vec![0.0; unknowns],
-            square: vec![0.0; unknowns],
-            mean_bias: 1.0,
-            square_bias: 1.0,
-        }
+        Self { rate, mean: vec![0.0; unknowns], square: vec![0.0; unknowns], mean_bias: 1.0, square_bias: 1.0 }
     }
 
     /// Takes one step against the gradient.

@@ -21,11 +21,7 @@ pub struct Cholesky {
 impl Cholesky {
     /// Storage for this many unknowns.
     pub fn new(unknowns: usize) -> Self {
-        Self {
-            size: unknowns,
-            entries: vec![0.0; unknowns * unknowns],
-            factored: false,
-        }
+        Self { size: unknowns, entries: vec![0.0; unknowns * unknowns], factored: false }
     }
 
     /// Factors `JᵀJ + diag(damping)`. False if that is not finite and positive definite.
@@ -34,20 +30,14 @@ impl Cholesky {
         assert_eq!(gram.gradient().len(), size, "the sizes differ");
         assert_eq!(damping.len(), size, "one damping per unknown");
         let columns = self.entries.par_chunks_mut(size.max(1)).enumerate();
-        columns
-            .with_min_len(COPY_COLUMNS)
-            .for_each(|(index, column)| {
-                column[..index].fill(0.0);
-                column[index..].copy_from_slice(gram.lower_column(index));
-                column[index] += damping[index];
-            });
+        columns.with_min_len(COPY_COLUMNS).for_each(|(index, column)| {
+            column[..index].fill(0.0);
+            column[index..].copy_from_slice(gram.lower_column(index));
+            column[index] += damping[index];
+        });
         // Some LAPACKs let a NaN pivot pass.
         self.factored = Selected::cholesky(&mut self.entries, size)
-            && self
-                .entries
-                .iter()
-                .step_by(size + 1)
-                .all(|pivot| pivot.is_finite());
+            && self.entries.iter().step_by(size + 1).all(|pivot| pivot.is_finite());
         self.factored
     }
 

@@ -69,7 +69,5 @@ pub(crate) fn strips<'a>(
 /// Cuts a range into consecutive pieces of `width`; the last may be shorter.
 pub(crate) fn pieces(range: Range<usize>, width: usize) -> impl Iterator<Item = Range<usize>> {
     let end = range.end;
-    range
-        .step_by(width)
-        .map(move |start| start..end.min(start + width))
+    range.step_by(width).map(move |start| start..end.min(start + width))
 }

@@ -25,10 +25,7 @@ pub struct Gram {
 impl Gram {
     /// The normal equations of no rows in this many unknowns.
     pub fn new(unknowns: usize) -> Self {
-        Self {
-            lower: Mat::zeros(unknowns, unknowns),
-            gradient: vec![0.0; unknowns],
-        }
+        Self { lower: Mat::zeros(unknowns, unknowns), gradient: vec![0.0; unknowns] }
     }
 
     /// Forgets every row.
@@ -47,10 +44,7 @@ impl Gram {
         }
         let width = stored.ncols() - 1;
         let side = tile_side(width);
-        let ranges: Vec<_> = joined(rows.columns)
-            .into_iter()
-            .flat_map(|range| pieces(range, side))
-            .collect();
+        let ranges: Vec<_> = joined(rows.columns).into_iter().flat_map(|range| pieces(range, side)).collect();
         let mut rest = stored;
         let mut parts = Vec::with_capacity(ranges.len());
         for range in &ranges {
@@ -60,46 +54,23 @@ impl Gram {
         }
 
         let mut tiles = Vec::new();
-        for (j, strip) in strips(self.lower.as_mut(), ranges.iter().cloned())
-            .into_iter()
-            .enumerate()
-        {
+        for (j, strip) in strips(self.lower.as_mut(), ranges.iter().cloned()).into_iter().enumerate() {
             let below = strips(strip.transpose_mut(), ranges[j..].iter().cloned());
-            tiles.extend(
-                (j..)
-                    .zip(below)
-                    .map(|(i, tile)| (i, j, tile.transpose_mut())),
-            );
+            tiles.extend((j..).zip(below).map(|(i, tile)| (i, j, tile.transpose_mut())));
         }
-        tiles
-            .into_par_iter()
-            .with_max_len(1)
-            .for_each(|(i, j, tile)| {
-                let (left, right) = (parts[i].transpose(), parts[j]);
-                if i == j {
-                    let (lower, full) =
-                        (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-                    triangular::matmul(
-                        tile,
-                        lower,
-                        Accum::Add,
-                        left,
-                        full,
-                        right,
-                        full,
-                        1.0,
-                        Par::Seq,
-                    );
-                } else {
-                    matmul(tile, Accum::Add, left, right, 1.0, Par::Seq);
-                }
-            });
+        tiles.into_par_iter().with_max_len(1).for_each(|(i, j, tile)| {
+            let (left, right) = (parts[i].transpose(), parts[j]);
+            if i == j {
+                let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+                triangular::matmul(tile, lower, Accum::Add, left, full, right, full, 1.0, Par::Seq);
+            } else {
+                matmul(tile, Accum::Add, left, right, 1.0, Par::Seq);
+            }
+        });
 
         let column = |index: usize| &rows.values[index * rows.stride..][..rows.count];
         let slopes = (0..width).into_par_iter().with_min_len(4 * TILE_UNIT);
-        let slopes: Vec<f64> = slopes
-            .map(|index| dot(column(index), column(width)))
-            .collect();
+        let slopes: Vec<f64> = slopes.map(|index| dot(column(index), column(width))).collect();
         for (unknown, slope) in rows.unknowns().zip(slopes) {
             self.gradient[unknown] += slope;
         }
@@ -112,12 +83,7 @@ impl Gram {
 
     /// The diagonal of `JᵀJ`: the squared norm of each column.
     pub fn diagonal(&self) -> Vec<f64> {
-        self.lower
-            .diagonal()
-            .column_vector()
-            .iter()
-            .copied()
-            .collect()
+        self.lower.diagonal().column_vector().iter().copied().collect()
     }
 
     /// One column of `JᵀJ`, from the diagonal down.
@@ -129,15 +95,8 @@ impl Gram {
 /// Large tiles multiply fastest, but each thread needs about four to even out the load.
 fn tile_side(width: usize) -> usize {
     let threads = rayon::current_num_threads();
-    let across = if threads == 1 {
-        1
-    } else {
-        (8 * threads).isqrt()
-    };
-    width
-        .div_ceil(across)
-        .next_multiple_of(TILE_UNIT)
-        .clamp(TILE_UNIT, 8 * TILE_UNIT)
+    let across = if threads == 1 { 1 } else { (8 * threads).isqrt() };
+    width.div_ceil(across).next_multiple_of(TILE_UNIT).clamp(TILE_UNIT, 8 * TILE_UNIT)
 }
 
 /// The same columns, with ranges that touch made one.

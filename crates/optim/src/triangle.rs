@@ -73,8 +73,7 @@ impl Triangle {
     pub fn add_diagonal(&mut self, diagonal: &[f64], residual: &[f64]) {
         assert_eq!(diagonal.len(), self.unknowns, "one entry per unknown");
         assert_eq!(residual.len(), self.unknowns, "one residual per unknown");
-        let (zeros, others): (Vec<usize>, _) =
-            (0..self.unknowns).partition(|&i| diagonal[i] == 0.0);
+        let (zeros, others): (Vec<usize>, _) = (0..self.unknowns).partition(|&i| diagonal[i] == 0.0);
         for index in zeros {
             self.add_remainder(residual[index]);
         }
@@ -99,11 +98,7 @@ impl Triangle {
         for index in (0..self.unknowns).rev() {
             let column = self.column(index);
             let pivot = column[index];
-            let value = if pivot == 0.0 {
-                0.0
-            } else {
-                step[index] / pivot
-            };
+            let value = if pivot == 0.0 { 0.0 } else { step[index] / pivot };
             step[index] = value;
             add_scaled(&mut step[..index], -value, &column[..index]);
         }
@@ -117,9 +112,7 @@ impl Triangle {
 
     /// The sum of `ln |R_ii|` over the unknowns, which is half of `ln det JᵀJ`.
     pub fn log_determinant(&self) -> f64 {
-        (0..self.unknowns)
-            .map(|i| self.column(i)[i].abs().ln())
-            .sum()
+        (0..self.unknowns).map(|i| self.column(i)[i].abs().ln()).sum()
     }
 
     /// All of `R`, with the residual's column and row last.
@@ -149,13 +142,7 @@ impl Triangle {
     }
 
     /// Absorbs `count` rows that are zero outside `columns`; `write(k, _)` supplies `columns[k]`.
-    fn update(
-        &mut self,
-        count: usize,
-        columns: &[usize],
-        staircase: bool,
-        write: impl Fn(usize, MatMut<f64>) + Sync,
-    ) {
+    fn update(&mut self, count: usize, columns: &[usize], staircase: bool, write: impl Fn(usize, MatMut<f64>) + Sync) {
         if count == 0 {
             return;
         }
@@ -170,18 +157,10 @@ impl Triangle {
             self.fill[row] = end;
             row += 1;
         }
-        let window = Window {
-            band: start..end,
-            tail: body..size,
-            fill: &self.fill,
-            staircase,
-        };
+        let window = Window { band: start..end, tail: body..size, fill: &self.fill, staircase };
 
         let mut chunk = self.scratch.matrix(count, window.columns().count());
-        let sources: Vec<_> = window
-            .columns()
-            .map(|j| columns.binary_search(&j))
-            .collect();
+        let sources: Vec<_> = window.columns().map(|j| columns.binary_search(&j)).collect();
         let stage = |(target, source): (ColMut<f64>, &Result<usize, usize>)| {
             let (mut used, mut padding) = target.as_mat_mut().split_at_row_mut(count);
             padding.fill(0.0);

@@ -26,11 +26,7 @@ fn decompositions_are_thin_orthogonal_and_descending() {
         let identity = Array2::eye(rows.min(columns));
         assert_close(&left.t().dot(&left), &identity, 1e-13);
         assert_close(&right.t().dot(&right), &identity, 1e-13);
-        assert_close(
-            &(left * Array1::from(values)).dot(&right.t()),
-            &matrix,
-            1e-13,
-        );
+        assert_close(&(left * Array1::from(values)).dot(&right.t()), &matrix, 1e-13);
     }
     assert!(svd(Array2::from_elem((2, 2), f64::NAN).view()).is_none());
 }

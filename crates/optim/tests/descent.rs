@@ -17,11 +17,7 @@ fn rosenbrock(x: &[f64], gradient: &mut [f64]) -> f64 {
 }
 
 /// Steps until the optimiser stops; returns why, and the steps and evaluations spent.
-fn minimise(
-    method: Method,
-    function: impl Fn(&[f64], &mut [f64]) -> f64,
-    x: &mut [f64],
-) -> (Stop, usize, usize) {
+fn minimise(method: Method, function: impl Fn(&[f64], &mut [f64]) -> f64, x: &mut [f64]) -> (Stop, usize, usize) {
     let mut optimiser = QuasiNewton::new(method, x.len());
     let mut evaluations = 0;
     for steps in 0..2000 {
@@ -42,14 +38,8 @@ fn every_method_reaches_the_bottom_of_rosenbrocks_valley() {
         for unknowns in [2, 37] {
             let mut x = vec![-1.2; unknowns];
             let (_, steps, evaluations) = minimise(method, rosenbrock, &mut x);
-            assert!(
-                x.iter().all(|x| (x - 1.0).abs() < 1e-10),
-                "{method:?}: {x:?}"
-            );
-            assert!(
-                steps < 500 && evaluations < steps * 3 / 2 + 80,
-                "{method:?}: {steps}, {evaluations}"
-            );
+            assert!(x.iter().all(|x| (x - 1.0).abs() < 1e-10), "{method:?}: {x:?}");
+            assert!(steps < 500 && evaluations < steps * 3 / 2 + 80, "{method:?}: {steps}, {evaluations}");
         }
     }
 }
@@ -64,8 +54,7 @@ fn every_step_meets_the_strong_wolfe_conditions() {
             let loss = optimiser.step(&mut rosenbrock, &mut x).unwrap();
             assert_eq!(loss, rosenbrock(&x, &mut after));
             let fall = loss - rosenbrock(&start, &mut before);
-            let slope =
-                |gradient: [f64; 8]| (0..8).map(|i| gradient[i] * (x[i] - start[i])).sum::<f64>();
+            let slope = |gradient: [f64; 8]| (0..8).map(|i| gradient[i] * (x[i] - start[i])).sum::<f64>();
             assert!(fall <= 1e-4 * slope(before));
             assert!(slope(after).abs() <= -0.9 * slope(before));
         }
@@ -96,14 +85,8 @@ fn each_stop_has_its_cause() {
         x[0].abs()
     };
     for method in METHODS {
-        assert_eq!(
-            minimise(method, rosenbrock, &mut [1.0; 2]).0,
-            Stop::GradientVanished
-        );
-        assert_eq!(
-            minimise(method, rosenbrock, &mut [f64::NAN; 2]).0,
-            Stop::NotFinite
-        );
+        assert_eq!(minimise(method, rosenbrock, &mut [1.0; 2]).0, Stop::GradientVanished);
+        assert_eq!(minimise(method, rosenbrock, &mut [f64::NAN; 2]).0, Stop::NotFinite);
         let mut x = [0.3];
         assert_eq!(minimise(method, uphill, &mut x).0, Stop::LineSearchFailed);
         assert_eq!(x, [0.3]);
@@ -118,10 +101,7 @@ fn a_moved_point_or_a_changed_objective_is_evaluated_again() {
     let mut x = [0.0; 2];
     optimiser.step(&mut rosenbrock, &mut x).unwrap();
     x = [1.0; 2];
-    assert_eq!(
-        optimiser.step(&mut rosenbrock, &mut x),
-        Err(Stop::GradientVanished)
-    );
+    assert_eq!(optimiser.step(&mut rosenbrock, &mut x), Err(Stop::GradientVanished));
     optimiser.objective_changed();
     let mut broken = |_: &[f64], _: &mut [f64]| f64::NAN;
     assert_eq!(optimiser.step(&mut broken, &mut x), Err(Stop::NotFinite));
@@ -157,10 +137,7 @@ fn adam_moves_at_its_rate_under_a_constant_gradient() {
     for _ in 0..4 {
         adam.descend(&mut x, &[500.0, -2.0]);
     }
-    assert!(
-        (x[0] + 0.3).abs() < 1e-8 && (x[1] - 0.3).abs() < 1e-8,
-        "{x:?}"
-    );
+    assert!((x[0] + 0.3).abs() < 1e-8 && (x[1] - 0.3).abs() < 1e-8, "{x:?}");
 }
 
 #[test]

@@ -22,10 +22,7 @@ impl Chunk {
         for j in (0..unknowns).filter(|j| !columns.iter().any(|range| range.contains(j))) {
             dense.column_mut(j).fill(0.0);
         }
-        Self {
-            dense,
-            columns: columns.to_vec(),
-        }
+        Self { dense, columns: columns.to_vec() }
     }
 
     fn feed(&self, absorb: impl FnOnce(Rows)) {
@@ -35,12 +32,7 @@ impl Chunk {
             values.extend(self.dense.column(j));
             values.extend([f64::NAN; 3]);
         }
-        absorb(Rows {
-            values: &mut values,
-            stride: count + 3,
-            count,
-            columns: &self.columns,
-        });
+        absorb(Rows { values: &mut values, stride: count + 3, count, columns: &self.columns });
     }
 }
 
@@ -68,11 +60,7 @@ fn normal(rows: &Array2<f64>) -> Array2<f64> {
 }
 
 fn normal_of(chunks: &[Chunk]) -> Array2<f64> {
-    chunks
-        .iter()
-        .map(|chunk| normal(&chunk.dense))
-        .reduce(|a, b| a + b)
-        .unwrap()
+    chunks.iter().map(|chunk| normal(&chunk.dense)).reduce(|a, b| a + b).unwrap()
 }
 
 fn absorbed(mut triangle: Triangle, chunks: &[Chunk]) -> Triangle {
@@ -116,18 +104,14 @@ fn blocks_may_come_in_any_order() {
             chunks.reverse();
         }
         for tail in [0, TAIL] {
-            assert_solves(
-                &absorbed(Triangle::new(&[0.0; UNKNOWNS], tail), &chunks),
-                &expected,
-            );
+            assert_solves(&absorbed(Triangle::new(&[0.0; UNKNOWNS], tail), &chunks), &expected);
         }
     }
 }
 
 #[test]
 fn ridges_and_added_diagonals_are_rows_like_any_other() {
-    let banded =
-        (0..6).map(|k| Chunk::random(130, 450, &[70 * k..70 * k + 97, 448..450], k as u64));
+    let banded = (0..6).map(|k| Chunk::random(130, 450, &[70 * k..70 * k + 97, 448..450], k as u64));
     let chunks: Vec<Chunk> = banded.collect();
     let mut diagonal = random(1, 450, 7).row(0).to_vec();
     diagonal[..30].fill(0.0);
@@ -135,10 +119,7 @@ fn ridges_and_added_diagonals_are_rows_like_any_other() {
     let residual = random(1, 450, 8).row(0).to_vec();
     let expected = normal_of(&chunks) + normal(&diagonal_rows(&diagonal, &residual));
 
-    assert_solves(
-        &absorbed(Triangle::with_ridge(&diagonal, &residual, TAIL), &chunks),
-        &expected,
-    );
+    assert_solves(&absorbed(Triangle::with_ridge(&diagonal, &residual, TAIL), &chunks), &expected);
     let mut damped = absorbed(Triangle::new(&[0.0; 450], TAIL), &chunks).clone();
     damped.add_diagonal(&diagonal, &residual);
     assert_solves(&damped, &expected);
@@ -157,15 +138,9 @@ fn zero_columns_get_a_zero_step() {
 #[test]
 fn few_rows_of_many_unknowns_keep_their_factor() {
     let chunks = [Chunk::random(128, 1010, &[0..1010], 1)];
-    let factor = absorbed(Triangle::new(&[0.0; 1010], 0), &chunks)
-        .matrix()
-        .to_owned();
+    let factor = absorbed(Triangle::new(&[0.0; 1010], 0), &chunks).matrix().to_owned();
     let (dense, probe) = (&chunks[0].dense, random(1011, 1, 2));
-    assert_close(
-        &factor.t().dot(&factor.dot(&probe)),
-        &dense.t().dot(&dense.dot(&probe)),
-        1e-9,
-    );
+    assert_close(&factor.t().dot(&factor.dot(&probe)), &dense.t().dot(&dense.dot(&probe)), 1e-9);
 }
 
 #[test]
@@ -177,12 +152,7 @@ fn an_ill_conditioned_fit_keeps_its_digits() {
     let mut dense = jacobian.clone();
     dense.push(Axis(1), residual.view()).unwrap();
     let parts = dense.axis_chunks_iter(Axis(0), 32);
-    let chunks: Vec<_> = parts
-        .map(|part| Chunk {
-            dense: part.to_owned(),
-            columns: vec![0..60],
-        })
-        .collect();
+    let chunks: Vec<_> = parts.map(|part| Chunk { dense: part.to_owned(), columns: vec![0..60] }).collect();
     let step = absorbed(Triangle::new(&[0.0; 60], 0), &chunks).step();
     assert_close(&jacobian.dot(&Array1::from(step)), &-residual, 1e-14);
 }
@@ -192,17 +162,8 @@ fn inverse_and_determinant_match_the_rows() {
     let chunks = [Chunk::random(90, 50, &[0..50], 1)];
     let triangle = absorbed(Triangle::new(&[0.0; 50], 2), &chunks);
     let jacobian = chunks[0].dense.slice(s![.., ..50]);
-    assert_close(
-        &normal(&jacobian.dot(&triangle.inverse())),
-        &Array2::eye(50),
-        1e-12,
-    );
-    let expected: f64 = svd(jacobian)
-        .unwrap()
-        .1
-        .iter()
-        .map(|value| value.ln())
-        .sum();
+    assert_close(&normal(&jacobian.dot(&triangle.inverse())), &Array2::eye(50), 1e-12);
+    let expected: f64 = svd(jacobian).unwrap().1.iter().map(|value| value.ln()).sum();
     assert!((triangle.log_determinant() - expected).abs() < 1e-11);
 }
 
@@ -244,10 +205,7 @@ fn a_cleared_gram_is_zero() {
 fn a_thread_count_always_gives_the_same_bits() {
     let chunks = [Chunk::random(600, 300, &[0..300], 1)];
     let solve = |threads| {
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .unwrap();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| {
             let (gram, mut cholesky) = (gram_of(&chunks), Cholesky::new(300));
             assert!(cholesky.factor(&gram, &[0.0; 300]));

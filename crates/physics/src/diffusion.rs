@@ -2,7 +2,9 @@
 
 use crate::{Expr, Point, TIME, value_at};
 
-fn knob(name: &str, default: f64) -> f64 { std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default) }
+fn knob(name: &str, default: f64) -> f64 {
+    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
+}
 
 /// A layer that starts uniform and is disturbed at its faces from time zero.
 ///

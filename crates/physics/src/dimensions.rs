@@ -22,10 +22,10 @@ pub fn dimension_of(expr: Expr, problem: &Problem) -> Result<Dimension, Error> {
         match expr.node() {
             Node::Symbol(Symbol::Coordinate(index)) => Ok(axis(index)),
             Node::Symbol(Symbol::Parameter(index)) => Ok(problem.parameters[index].unit.dimension()),
-            Node::Symbol(Symbol::Field(index, order)) => Ok((0..order.len()).fold(
-                problem.fields[index].unit.dimension(),
-                |dimension, index| dimension / axis(index).powf(order[index].into()),
-            )),
+            Node::Symbol(Symbol::Field(index, order)) => Ok((0..order.len())
+                .fold(problem.fields[index].unit.dimension(), |dimension, index| {
+                    dimension / axis(index).powf(order[index].into())
+                })),
             Node::Constant(_) | Node::Symbol(_) | Node::Unary(Unary::Step, _) => Ok(Dimension::NONE),
             Node::Negate(_) | Node::Unary(Unary::Abs, _) => Ok(of[0]),
             Node::Unary(Unary::Sqrt, _) => Ok(of[0].powf(0.5)),

@@ -13,9 +13,9 @@ impl Gauss {
         let node = |index: usize| {
             let (mut x, mut slope) = (-(PI * (index as f64 + 0.75) / (n + 0.5)).cos(), 1.0);
             for _ in 0..8 {
-                let (before, value) = (2..=count).map(|k| k as f64).fold((1.0, x), |(a, b), k| {
-                    (b, ((2.0 * k - 1.0) * x * b - (k - 1.0) * a) / k)
-                });
+                let (before, value) = (2..=count)
+                    .map(|k| k as f64)
+                    .fold((1.0, x), |(a, b), k| (b, ((2.0 * k - 1.0) * x * b - (k - 1.0) * a) / k));
                 slope = n * (x * value - before) / (x * x - 1.0);
                 x -= value / slope;
             }

@@ -69,10 +69,9 @@ fn find<T: Copy>(all: Vec<T>, what: &str, wanted: &str, name: fn(T) -> &'static 
 fn sorted<T: Copy>(mut all: Vec<T>, what: &str, name: fn(T) -> &'static str) -> Result<Vec<T>, Error> {
     all.sort_by_key(|&item| name(item));
     match all.windows(2).find(|pair| name(pair[0]) == name(pair[1])) {
-        Some(pair) => Err(Error::new(format!(
-            "the {what} `{}` is registered twice; rename one of them",
-            name(pair[0])
-        ))),
+        Some(pair) => {
+            Err(Error::new(format!("the {what} `{}` is registered twice; rename one of them", name(pair[0]))))
+        }
         None => Ok(all),
     }
 }

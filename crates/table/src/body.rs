@@ -7,36 +7,20 @@ use crate::split::Separator;
 use crate::{Problem, TableError};
 
 /// Labels of rows that a spreadsheet works out from the readings above them.
-const SUMMARIES: [&str; 9] = [
-    "total", "totals", "sum", "mean", "average", "median", "minimum", "maximum", "count",
-];
+const SUMMARIES: [&str; 9] = ["total", "totals", "sum", "mean", "average", "median", "minimum", "maximum", "count"];
 
 /// The records of the readings. Only blank rows, notes, repeated headers and summaries are left out.
 pub(crate) fn readings(layout: &Layout, header: Option<&Header>) -> Result<Vec<u32>, TableError> {
     let grid = layout.grid;
     let width = header.map_or(layout.width, |header| header.columns.len());
     let is_summary = |record: usize| {
-        let label = grid
-            .record(record)
-            .find(|cell| !cell.is_empty())
-            .unwrap_or("")
-            .trim_end_matches(':');
-        SUMMARIES
-            .iter()
-            .any(|summary| summary.eq_ignore_ascii_case(label))
+        let label = grid.record(record).find(|cell| !cell.is_empty()).unwrap_or("").trim_end_matches(':');
+        SUMMARIES.iter().any(|summary| summary.eq_ignore_ascii_case(label))
     };
-    let is_footer =
-        |record: usize| layout.is_blank(record) || layout.is_prose(record) || is_summary(record);
-    let end = (layout.start..grid.len())
-        .rfind(|&record| !is_footer(record))
-        .map_or(layout.start, |last| last + 1);
+    let is_footer = |record: usize| layout.is_blank(record) || layout.is_prose(record) || is_summary(record);
+    let end = (layout.start..grid.len()).rfind(|&record| !is_footer(record)).map_or(layout.start, |last| last + 1);
     let repeats_header = |record: usize| {
-        header.is_some_and(|header| {
-            header
-                .records
-                .clone()
-                .any(|own| grid.record(own).eq(grid.record(record)))
-        })
+        header.is_some_and(|header| header.records.clone().any(|own| grid.record(own).eq(grid.record(record))))
     };
     // Words that fill a row may be a failed reading or the header of a second table, so they stay.
     let is_note = |record: usize| {
@@ -50,11 +34,7 @@ pub(crate) fn readings(layout: &Layout, header: Option<&Header>) -> Result<Vec<u
             continue;
         }
         if grid.separator.is_some() && may_have_shifted(layout, record, width) {
-            let problem = Problem::Ragged {
-                text: grid.excerpt(record),
-                found: grid.width(record),
-                expected: width,
-            };
+            let problem = Problem::Ragged { text: grid.excerpt(record), found: grid.width(record), expected: width };
             return Err(problem.on_line(&grid.file, grid.line(record)));
         }
         records.push(record as u32);
@@ -73,11 +53,6 @@ fn may_have_shifted(layout: &Layout, record: usize, width: usize) -> bool {
         return true;
     }
     // A row that is longer or shorter than the rest gives itself away by a value among the remarks.
-    let value_among_remarks = || {
-        grid.record(record)
-            .take(width)
-            .skip(layout.reach)
-            .any(is_value)
-    };
+    let value_among_remarks = || grid.record(record).take(width).skip(layout.reach).any(is_value);
     found < layout.reach.min(width) || (found > layout.width.max(width) && value_among_remarks())
 }

@@ -3,16 +3,12 @@
 use crate::date::{parse_clock, parse_stamp};
 use crate::number::parse_number;
 
-const MISSING_MARKS: [&str; 14] = [
-    "", "na", "n/a", "n.a.", "n.a", "nan", "-nan", "null", "none", "nil", "#n/a", "<na>",
-    "missing", "?",
-];
+const MISSING_MARKS: [&str; 14] =
+    ["", "na", "n/a", "n.a.", "n.a", "nan", "-nan", "null", "none", "nil", "#n/a", "<na>", "missing", "?"];
 
 /// Whether the cell is a number in either convention, a date or a time of day.
 pub(crate) fn is_value(cell: &str) -> bool {
-    parse_number(cell, '.')
-        .or_else(|| parse_number(cell, ','))
-        .is_some()
+    parse_number(cell, '.').or_else(|| parse_number(cell, ',')).is_some()
         || parse_stamp(cell).is_some()
         || parse_clock(cell).is_some()
 }
@@ -20,24 +16,17 @@ pub(crate) fn is_value(cell: &str) -> bool {
 /// Whether the cell starts as a number does, so that it may be a reading with a slip in it.
 pub(crate) fn starts_like_value(cell: &str) -> bool {
     let digits = cell.trim_start_matches(['-', '+', '−', '.', '<', '>', '~']);
-    let reciprocal_unit = cell
-        .strip_prefix("1/")
-        .is_some_and(|unit| unit.starts_with(char::is_alphabetic));
+    let reciprocal_unit = cell.strip_prefix("1/").is_some_and(|unit| unit.starts_with(char::is_alphabetic));
     digits.starts_with(char::is_numeric) && !reciprocal_unit
 }
 
 /// Whether the cell is empty, dashes, a usual mark for a missing value or one of the user's.
 pub(crate) fn is_missing(cell: &str, marks: &[String]) -> bool {
     let usual = || {
-        MISSING_MARKS
-            .iter()
-            .any(|mark| mark.eq_ignore_ascii_case(cell))
-            || cell.chars().all(|c| "-–—−=:.".contains(c))
+        MISSING_MARKS.iter().any(|mark| mark.eq_ignore_ascii_case(cell)) || cell.chars().all(|c| "-–—−=:.".contains(c))
     };
     (!cell.ends_with(|c: char| c.is_ascii_digit()) && usual())
-        || marks
-            .iter()
-            .any(|mark| mark.trim().eq_ignore_ascii_case(cell))
+        || marks.iter().any(|mark| mark.trim().eq_ignore_ascii_case(cell))
 }
 
 /// Whether a number is a logger's code for no reading: -999, -9999 and so on, with .9, .99 or .25.
@@ -45,8 +34,6 @@ pub(crate) fn is_sentinel(value: f64) -> bool {
     value <= -999.0
         && (3..=9).any(|digits| {
             let excess = 1.0 - 10_f64.powi(digits) - value;
-            [0.0, 0.25, 0.9, 0.99, 0.999]
-                .iter()
-                .any(|tail| (excess - tail).abs() < 1e-6)
+            [0.0, 0.25, 0.9, 0.99, 0.999].iter().any(|tail| (excess - tail).abs() < 1e-6)
         })
 }

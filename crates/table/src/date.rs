@@ -46,19 +46,13 @@ impl Stamp {
     }
 
     pub fn is_ambiguous(&self) -> bool {
-        !self.settled
-            && self.pair[0] != self.pair[1]
-            && self.pair.iter().all(|number| (1..=12).contains(number))
+        !self.settled && self.pair[0] != self.pair[1] && self.pair.iter().all(|number| (1..=12).contains(number))
     }
 
     /// The date, unless the calendar has no such day.
     pub fn date(&self, day_first: bool) -> Option<Date> {
         let [first, second] = self.pair;
-        let (month, day) = if day_first && !self.settled {
-            (second, first)
-        } else {
-            (first, second)
-        };
+        let (month, day) = if day_first && !self.settled { (second, first) } else { (first, second) };
         Date::new(self.year, month, day).ok()
     }
 }
@@ -71,19 +65,12 @@ pub(crate) fn parse_stamp(text: &str) -> Option<Stamp> {
     let (date, clock) = match text.find(':') {
         Some(colon) => {
             let date = text[..colon].trim_end_matches(|c: char| c.is_ascii_digit());
-            (
-                date.strip_suffix(['T', ' ', '_'])?,
-                Some(parse_clock(&text[date.len()..])?),
-            )
+            (date.strip_suffix(['T', ' ', '_'])?, Some(parse_clock(&text[date.len()..])?))
         }
         None => (text, None),
     };
-    let mut parts = date
-        .split(['-', '/', '.', ' ', ','])
-        .filter(|part| !part.is_empty());
-    let (Some(a), Some(b), Some(c), None) =
-        (parts.next(), parts.next(), parts.next(), parts.next())
-    else {
+    let mut parts = date.split(['-', '/', '.', ' ', ',']).filter(|part| !part.is_empty());
+    let (Some(a), Some(b), Some(c), None) = (parts.next(), parts.next(), parts.next(), parts.next()) else {
         return None;
     };
     let (year, pair, settled) = match (month_named(a), month_named(b)) {
@@ -97,11 +84,7 @@ pub(crate) fn parse_stamp(text: &str) -> Option<Stamp> {
             if !(joined('/') || joined('.') || (joined('-') && a.len().max(c.len()) == 4)) {
                 return None;
             }
-            if a.len() == 4 {
-                (a, [small(b)?, small(c)?], true)
-            } else {
-                (c, [small(a)?, small(b)?], false)
-            }
+            if a.len() == 4 { (a, [small(b)?, small(c)?], true) } else { (c, [small(a)?, small(b)?], false) }
         }
     };
     let year = match (year.len(), year.parse::<i16>().ok()?) {
@@ -110,44 +93,27 @@ pub(crate) fn parse_stamp(text: &str) -> Option<Stamp> {
         (2, year) => year + if year < 69 { 2000 } else { 1900 },
         _ => return None,
     };
-    Some(Stamp {
-        year,
-        pair,
-        settled,
-        clock,
-    })
+    Some(Stamp { year, pair, settled, clock })
 }
 
 fn month_named(text: &str) -> Option<i8> {
-    let matches = |month: &&str| {
-        text.len() >= 3
-            && month
-                .get(..text.len())
-                .is_some_and(|start| start.eq_ignore_ascii_case(text))
-    };
+    let matches =
+        |month: &&str| text.len() >= 3 && month.get(..text.len()).is_some_and(|start| start.eq_ignore_ascii_case(text));
     MONTHS.iter().position(matches).map(|index| index as i8 + 1)
 }
 
 /// A number of one or two digits, perhaps an ordinal.
 fn small(text: &str) -> Option<i8> {
-    let digits = ["st", "nd", "rd", "th"]
-        .iter()
-        .find_map(|ending| text.strip_suffix(ending))
-        .unwrap_or(text);
-    (digits.len() <= 2 && digits.bytes().all(|byte| byte.is_ascii_digit()))
-        .then(|| digits.parse().ok())?
+    let digits = ["st", "nd", "rd", "th"].iter().find_map(|ending| text.strip_suffix(ending)).unwrap_or(text);
+    (digits.len() <= 2 && digits.bytes().all(|byte| byte.is_ascii_digit())).then(|| digits.parse().ok())?
 }
 
 /// Reads times such as 14:05, 2:05:30.5 PM and 14:05:30+01:00.
 pub(crate) fn parse_clock(text: &str) -> Option<Clock> {
-    let end = text
-        .find(|c: char| !c.is_ascii_digit() && !":.,".contains(c))
-        .unwrap_or(text.len());
+    let end = text.find(|c: char| !c.is_ascii_digit() && !":.,".contains(c)).unwrap_or(text.len());
     let mut parts = text[..end].splitn(3, ':');
     let (mut hour, minute) = (small(parts.next()?)?, small(parts.next()?)?);
-    let second: f64 = parts
-        .next()
-        .map_or(Some(0.0), |second| second.replace(',', ".").parse().ok())?;
+    let second: f64 = parts.next().map_or(Some(0.0), |second| second.replace(',', ".").parse().ok())?;
     let suffix = text[end..].trim().to_ascii_uppercase();
     let mut zone = suffix.as_str();
     for (half, added) in [("AM", 0), ("PM", 12)] {
@@ -156,19 +122,12 @@ pub(crate) fn parse_clock(text: &str) -> Option<Clock> {
         }
     }
     let seconds = f64::from(hour) * 3600.0 + f64::from(minute) * 60.0 + second;
-    let offset = if zone.is_empty() {
-        None
-    } else {
-        Some(parse_offset(zone)?)
-    };
+    let offset = if zone.is_empty() { None } else { Some(parse_offset(zone)?) };
     (minute < 60 && second < 61.0 && seconds <= 86_400.0).then_some(Clock { seconds, offset })
 }
 
 fn parse_offset(zone: &str) -> Option<f64> {
-    let offset = ["Z", "UTC", "GMT"]
-        .iter()
-        .find_map(|name| zone.strip_prefix(name))
-        .unwrap_or(zone);
+    let offset = ["Z", "UTC", "GMT"].iter().find_map(|name| zone.strip_prefix(name)).unwrap_or(zone);
     if offset.is_empty() {
         return Some(0.0);
     }
@@ -179,9 +138,5 @@ fn parse_offset(zone: &str) -> Option<f64> {
         None => (digits, "0"),
     };
     let seconds = f64::from(small(hours)?) * 3600.0 + f64::from(small(minutes)?) * 60.0;
-    Some(if offset.starts_with('-') {
-        -seconds
-    } else {
-        seconds
-    })
+    Some(if offset.starts_with('-') { -seconds } else { seconds })
 }

@@ -67,11 +67,7 @@ pub enum Problem {
     #[error(
         "the row {text:?} has {found} cells where {expected} were expected, so its columns may have shifted; give every row the same cells, write NA for a missing value, and quote any cell that holds the separator"
     )]
-    Ragged {
-        text: String,
-        found: usize,
-        expected: usize,
-    },
+    Ragged { text: String, found: usize, expected: usize },
     #[error("there is no column {0}; check the header")]
     NoColumn(usize),
     #[error("{0:?} is not a decimal mark; give --decimal . or --decimal ,")]
@@ -89,42 +85,24 @@ pub enum Problem {
     #[error(
         "{value:?} does not use the decimal mark {mark:?} set by {source_of_mark}; use one decimal mark throughout, and name it with --decimal"
     )]
-    MixedMarks {
-        value: String,
-        mark: char,
-        source_of_mark: String,
-    },
-    #[error(
-        "{0:?} is not a valid date; write dates like 2024-03-31 or 2024-03-31 14:05:00, or check --date-order"
-    )]
+    MixedMarks { value: String, mark: char, source_of_mark: String },
+    #[error("{0:?} is not a valid date; write dates like 2024-03-31 or 2024-03-31 14:05:00, or check --date-order")]
     NotADate(String),
-    #[error(
-        "{0:?} could have the day or the month first; give --date-order day-first or --date-order month-first"
-    )]
+    #[error("{0:?} could have the day or the month first; give --date-order day-first or --date-order month-first")]
     AmbiguousDate(String),
     #[error("{0:?} is not a time of day; write times like 14:05 or 14:05:00")]
     NotATime(String),
-    #[error(
-        "the start {0:?} is not a date that reads one way only; write it like 2024-03-31 or 2024-03-31 14:05:00"
-    )]
+    #[error("the start {0:?} is not a date that reads one way only; write it like 2024-03-31 or 2024-03-31 14:05:00")]
     Start(String),
 }
 
 impl Problem {
     pub(crate) fn in_file(self, file: &str) -> TableError {
-        TableError {
-            file: file.into(),
-            line: None,
-            column: None,
-            problem: Box::new(self),
-        }
+        TableError { file: file.into(), line: None, column: None, problem: Box::new(self) }
     }
 
     pub(crate) fn on_line(self, file: &str, line: usize) -> TableError {
-        TableError {
-            line: Some(line),
-            ..self.in_file(file)
-        }
+        TableError { line: Some(line), ..self.in_file(file) }
     }
 }
 

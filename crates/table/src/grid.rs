@@ -49,11 +49,7 @@ impl Grid {
         let cell = trim(cell);
         if self.cells.len() - self.open_record() > MAX_COLUMNS {
             // Spreadsheets can pad rows with thousands of separators.
-            return if cell.is_empty() {
-                Ok(())
-            } else {
-                Err(Problem::TooManyColumns.on_line(&self.file, line))
-            };
+            return if cell.is_empty() { Ok(()) } else { Err(Problem::TooManyColumns.on_line(&self.file, line)) };
         }
         if (self.text.len() + cell.len()).max(self.cells.len()) as u64 > MAX_BYTES {
             return Err(Problem::TooLarge.in_file(&self.file));
@@ -119,15 +115,11 @@ impl Grid {
 
     /// A cell's text, which is empty beyond the end of its record.
     pub fn cell(&self, record: usize, position: usize) -> &str {
-        self.span(record)
-            .nth(position)
-            .map_or("", |cell| self.text_of(cell))
+        self.span(record).nth(position).map_or("", |cell| self.text_of(cell))
     }
 
     pub fn is_typed(&self, record: usize, position: usize) -> bool {
-        self.typed
-            .binary_search(&(self.records[record] + position as u32))
-            .is_ok()
+        self.typed.binary_search(&(self.records[record] + position as u32)).is_ok()
     }
 
     pub fn holds_comma(&self) -> bool {

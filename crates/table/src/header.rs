@@ -29,45 +29,24 @@ pub(crate) fn find(layout: &Layout) -> Result<Option<Header>, TableError> {
     let grid = layout.grid;
     let blanks = grid.separator == Some(Separator::Blanks);
     let above = (0..layout.start).rev().take(REACH);
-    let above: Vec<usize> = above
-        .take_while(|&record| layout.is_prose(record) || !layout.holds_values(record))
-        .collect();
+    let above: Vec<usize> =
+        above.take_while(|&record| layout.is_prose(record) || !layout.holds_values(record)).collect();
     let names_in = |record: usize| {
         let cells: Names = grid.record(record).map(String::from).collect();
-        let own =
-            !blanks || (cells.len() == layout.width && !cells.iter().any(|cell| is_attached(cell)));
-        if own {
-            Some(cells)
-        } else {
-            regroup(&cells.join(" "), layout.width)
-        }
+        let own = !blanks || (cells.len() == layout.width && !cells.iter().any(|cell| is_attached(cell)));
+        if own { Some(cells) } else { regroup(&cells.join(" "), layout.width) }
     };
-    let rows: Vec<Names> = above
-        .iter()
-        .map(|&record| names_in(record).unwrap_or_default())
-        .collect();
+    let rows: Vec<Names> = above.iter().map(|&record| names_in(record).unwrap_or_default()).collect();
     if let Some((index, columns)) = choose(&rows, layout) {
-        return Ok(Some(Header {
-            columns,
-            records: above[index]..layout.start,
-        }));
+        return Ok(Some(Header { columns, records: above[index]..layout.start }));
     }
     if let Some((_, columns)) = choose(&commented_rows(layout), layout) {
-        return Ok(Some(Header {
-            columns,
-            records: 0..0,
-        }));
+        return Ok(Some(Header { columns, records: 0..0 }));
     }
     // One cell is a title. Several that fit no columns must not pass for a file with no header.
-    match above
-        .iter()
-        .find(|&&record| layout.filled_count(record) > 1 || has_other_separator(grid, record))
-    {
+    match above.iter().find(|&&record| layout.filled_count(record) > 1 || has_other_separator(grid, record)) {
         Some(&record) => {
-            let problem = Problem::Header {
-                text: grid.excerpt(record),
-                expected: layout.width,
-            };
+            let problem = Problem::Header { text: grid.excerpt(record), expected: layout.width };
             Err(problem.on_line(&grid.file, grid.line(record)))
         }
         None => Ok(None),
@@ -86,60 +65,33 @@ fn is_attached(cell: &str) -> bool {
 /// The comments above the readings that split into one name for each column, nearest first.
 fn commented_rows(layout: &Layout) -> Vec<Names> {
     let first_line = layout.grid.line(layout.start);
-    let above = layout
-        .grid
-        .comments
-        .iter()
-        .rev()
-        .filter(|(line, _)| *line < first_line)
-        .take(REACH);
+    let above = layout.grid.comments.iter().rev().filter(|(line, _)| *line < first_line).take(REACH);
     let rows = above.filter_map(|(_, text)| regroup(text, layout.width));
-    rows.filter(|names| {
-        !names
-            .iter()
-            .any(|name| crate::cell::is_value(name) || name.ends_with(':'))
-    })
-    .collect()
+    rows.filter(|names| !names.iter().any(|name| crate::cell::is_value(name) || name.ends_with(':'))).collect()
 }
 
 /// Splits a line into exactly `width` names, whatever separates the readings below it.
 fn regroup(text: &str, width: usize) -> Option<Names> {
     let cells = |separator| -> Names {
-        let grid = split("", text, separator, 1)
-            .ok()
-            .filter(|grid| grid.len() == 1);
-        grid.map(|grid| grid.record(0).map(String::from).collect())
-            .unwrap_or_default()
+        let grid = split("", text, separator, 1).ok().filter(|grid| grid.len() == 1);
+        grid.map(|grid| grid.record(0).map(String::from).collect()).unwrap_or_default()
     };
     let words = cells(Separator::Blanks);
     let mut with_units: Names = Vec::new();
     for word in &words {
         match with_units.last_mut() {
             Some(last)
-                if word.starts_with(OPENING)
-                    || last.matches(OPENING).count() > last.matches(CLOSING).count() =>
+                if word.starts_with(OPENING) || last.matches(OPENING).count() > last.matches(CLOSING).count() =>
             {
                 *last = format!("{last} {word}");
             }
             _ => with_units.push(word.clone()),
         }
     }
-    let tidy = |parts: Vec<&str>| {
-        parts
-            .iter()
-            .map(|part| part.trim().to_string())
-            .filter(|part| !part.is_empty())
-            .collect()
-    };
-    let marked = b"\t;|,"
-        .map(|mark| cells(Separator::Mark(mark)))
-        .into_iter()
-        .filter(|names| names.len() > 1);
-    let spaced = [
-        tidy(text.split("  ").collect()),
-        tidy(text.split_inclusive(CLOSING).collect()),
-        with_units,
-    ];
+    let tidy =
+        |parts: Vec<&str>| parts.iter().map(|part| part.trim().to_string()).filter(|part| !part.is_empty()).collect();
+    let marked = b"\t;|,".map(|mark| cells(Separator::Mark(mark))).into_iter().filter(|names| names.len() > 1);
+    let spaced = [tidy(text.split("  ").collect()), tidy(text.split_inclusive(CLOSING).collect()), with_units];
     marked.chain(spaced).find(|names| names.len() == width)
 }
 
@@ -148,30 +100,19 @@ fn choose(rows: &[Names], layout: &Layout) -> Option<(usize, Vec<Column>)> {
     let numeric = layout.numeric.len();
     // An index column often has no name.
     let covers = |row: &Names| {
-        let named = layout
-            .numeric
-            .iter()
-            .filter(|&&position| row.get(position).is_some_and(|name| has_words(name)));
+        let named = layout.numeric.iter().filter(|&&position| row.get(position).is_some_and(|name| has_words(name)));
         named.count() >= numeric.saturating_sub(1).max(numeric.min(2)).max(1)
     };
-    let is_header = |index: usize| {
-        covers(&rows[index]) && !(is_units(&rows[index]) && rows[index + 1..].iter().any(covers))
-    };
+    let is_header =
+        |index: usize| covers(&rows[index]) && !(is_units(&rows[index]) && rows[index + 1..].iter().any(covers));
     let index = (0..rows.len()).find(|&index| is_header(index))?;
     let units = rows[..index].iter().rfind(|row| is_units(row));
     let column = |(position, text): (usize, &String)| {
         let (name, unit) = split_unit(text);
-        let below = units
-            .and_then(|row| row.get(position))
-            .map(|cell| split_unit(cell).1.unwrap_or(cell));
+        let below = units.and_then(|row| row.get(position)).map(|cell| split_unit(cell).1.unwrap_or(cell));
         // A dash under a name is as often a filler as a claim that there is no dimension.
-        let unit = unit
-            .or(below.filter(|unit| has_words(unit)))
-            .filter(|unit| !unit.is_empty());
-        Column {
-            name: name.into(),
-            unit: unit.map(String::from),
-        }
+        let unit = unit.or(below.filter(|unit| has_words(unit))).filter(|unit| !unit.is_empty());
+        Column { name: name.into(), unit: unit.map(String::from) }
     };
     Some((index, rows[index].iter().enumerate().map(column).collect()))
 }
@@ -182,14 +123,8 @@ fn has_words(cell: &str) -> bool {
 
 fn is_units(row: &Names) -> bool {
     let is_unit = |cell: &&String| {
-        let mut words = cell
-            .split(|c: char| !c.is_alphabetic())
-            .filter(|word| !word.is_empty());
-        let known = |word: &str| {
-            UNIT_WORDS
-                .split(' ')
-                .any(|unit| unit.eq_ignore_ascii_case(word))
-        };
+        let mut words = cell.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+        let known = |word: &str| UNIT_WORDS.split(' ').any(|unit| unit.eq_ignore_ascii_case(word));
         (cell.starts_with(OPENING) && cell.ends_with(CLOSING))
             || (!cell.contains(OPENING) || cell.contains("/(")) && words.all(known)
     };
@@ -207,10 +142,7 @@ fn split_unit(text: &str) -> (&str, Option<&str>) {
         depth += i32::from(CLOSING.contains(&character)) - i32::from(OPENING.contains(&character));
         if depth == 0 {
             let name = text[..index].trim_end_matches([' ', '_', '\n', '\r', '\u{a0}']);
-            return (
-                name,
-                Some(open_ended[index + character.len_utf8()..].trim()),
-            );
+            return (name, Some(open_ended[index + character.len_utf8()..].trim()));
         }
     }
     (text, None)

@@ -29,11 +29,8 @@ pub(crate) fn parse_number(text: &str, decimal: char) -> Option<f64> {
             'e' | 'E' | 'd' | 'D' => b'e',
             mark if mark == decimal => b'.',
             '.' | ',' | ' ' | '\'' | '’' | '\u{a0}' | '\u{2009}' | '\u{202f}' => {
-                let full_group = if grouped {
-                    digits == 3
-                } else {
-                    (1..=3).contains(&digits) && plain[length - digits] != b'0'
-                };
+                let full_group =
+                    if grouped { digits == 3 } else { (1..=3).contains(&digits) && plain[length - digits] != b'0' };
                 if !whole_part || !full_group {
                     return None;
                 }

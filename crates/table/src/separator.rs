@@ -13,24 +13,14 @@ pub(crate) fn find(text: &str, decimal: Option<char>) -> Separator {
         return separator;
     }
     // Commas and blanks also occur inside cells, so rarer marks go first.
-    let mut candidates = [
-        Mark(b'\t'),
-        Mark(b';'),
-        Mark(b'|'),
-        Mark(b','),
-        Blanks,
-        Whole,
-    ];
+    let mut candidates = [Mark(b'\t'), Mark(b';'), Mark(b'|'), Mark(b','), Blanks, Whole];
     if decimal == Some(',') {
         candidates[3..].rotate_left(1);
     }
     let scores = candidates.map(|separator| clean_rows(text, separator));
     let best = scores.iter().copied().max().unwrap_or(0);
     // Titles and notes add a few rows to some scores, so the best need only be approached.
-    let chosen = candidates
-        .into_iter()
-        .zip(scores)
-        .find(|&(_, score)| 2 * score > best);
+    let chosen = candidates.into_iter().zip(scores).find(|&(_, score)| 2 * score > best);
     chosen.map_or(Mark(b','), |(separator, _)| separator)
 }
 

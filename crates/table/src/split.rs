@@ -52,11 +52,8 @@ pub(crate) fn comment(text: &str) -> Option<&str> {
         // A lone percent sign is a unit.
         [b'%'] | [b'%', b',' | b';' | b'\t' | b'|', ..] => None,
         [b'#', ..] => {
-            let errors = [
-                "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!",
-            ];
-            (!errors.iter().any(|error| text.starts_with(error)))
-                .then(|| text.trim_start_matches('#'))
+            let errors = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"];
+            (!errors.iter().any(|error| text.starts_with(error))).then(|| text.trim_start_matches('#'))
         }
         [b'%', ..] | [b'/', b'/', ..] => Some(text.trim_start_matches(['%', '/'])),
         [b'`', b'`', b'`', ..] => Some(""),
@@ -65,12 +62,7 @@ pub(crate) fn comment(text: &str) -> Option<&str> {
 }
 
 /// Splits `text`, stopping after `limit` records.
-pub(crate) fn split(
-    file: &str,
-    text: &str,
-    separator: Separator,
-    limit: usize,
-) -> Result<Grid, TableError> {
+pub(crate) fn split(file: &str, text: &str, separator: Separator, limit: usize) -> Result<Grid, TableError> {
     let mut grid = Grid::new(file, Some(separator));
     let (mut rest, mut line) = (text, 1);
     while !rest.is_empty() && grid.len() < limit {
@@ -92,9 +84,7 @@ pub(crate) fn split(
 pub(crate) fn declared(text: &str) -> Option<Separator> {
     match text.trim_start_matches('"').as_bytes() {
         [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', b' ', ..] => Some(Separator::Blanks),
-        &[b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', mark, ..]
-            if mark.is_ascii_punctuation() || mark == b'\t' =>
-        {
+        &[b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', mark, ..] if mark.is_ascii_punctuation() || mark == b'\t' => {
             Some(Separator::Mark(mark))
         }
         _ => None,
@@ -142,22 +132,12 @@ fn quoted(text: &str, separator: Separator) -> Option<(&str, &str)> {
         end += 2 + inside[end + 2..].find('"')?;
     }
     let (cell, after) = (&inside[..end], &inside[end + 1..]);
-    let after = if separator == Separator::Blanks {
-        after
-    } else {
-        separator.skip_padding(after)
-    };
+    let after = if separator == Separator::Blanks { after } else { separator.skip_padding(after) };
     // Two ditto marks on different lines look like one quoted cell with rows inside it.
     let is_row = |line: &str| {
-        let mut cells = line
-            .split(|c: char| c.is_ascii() && separator.matches(c as u8))
-            .map(str::trim);
-        line.bytes().any(|byte| separator.matches(byte))
-            && cells.any(|cell| starts_like_value(cell) && is_value(cell))
+        let mut cells = line.split(|c: char| c.is_ascii() && separator.matches(c as u8)).map(str::trim);
+        line.bytes().any(|byte| separator.matches(byte)) && cells.any(|cell| starts_like_value(cell) && is_value(cell))
     };
-    let closed = after
-        .bytes()
-        .next()
-        .is_none_or(|byte| separator.ends_cell(byte));
+    let closed = after.bytes().next().is_none_or(|byte| separator.ends_cell(byte));
     (closed && !cell.split(['\n', '\r']).skip(1).any(is_row)).then_some((cell, after))
 }

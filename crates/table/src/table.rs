@@ -55,9 +55,7 @@ impl Table {
         }
         // A pipe states no length, so the read is capped as well.
         let mut bytes = Vec::new();
-        file.take(MAX_BYTES + 1)
-            .read_to_end(&mut bytes)
-            .map_err(unreadable)?;
+        file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
         Table::parse(&name, &bytes, options)
     }
 
@@ -73,12 +71,7 @@ impl Table {
             workbook::read(name, bytes, options)?
         } else {
             let text = decode(bytes).map_err(|problem| problem.in_file(name))?;
-            split::split(
-                name,
-                &text,
-                separator::find(&text, options.decimal),
-                usize::MAX,
-            )?
+            split::split(name, &text, separator::find(&text, options.decimal), usize::MAX)?
         };
         Table::arrange(grid, options)
     }
@@ -92,45 +85,24 @@ impl Table {
             return Err(no_readings());
         }
         let has_header = header.is_some();
-        let mut all = header.map_or_else(
-            || vec![Column::default(); layout.width],
-            |header| header.columns,
-        );
+        let mut all = header.map_or_else(|| vec![Column::default(); layout.width], |header| header.columns);
         if grid.separator.is_none() {
             all.resize(layout.width, Column::default());
         }
         let is_used = |&position: &usize| {
             !all[position].name.is_empty()
-                || records
-                    .iter()
-                    .any(|&record| !grid.cell(record as usize, position).is_empty())
+                || records.iter().any(|&record| !grid.cell(record as usize, position).is_empty())
         };
         let mut positions: Vec<usize> = (0..all.len()).filter(is_used).collect();
         // With no header a column is known by its place, so an empty one between others keeps it.
-        if let (false, Some(&first), Some(&last)) =
-            (has_header, positions.first(), positions.last())
-        {
+        if let (false, Some(&first), Some(&last)) = (has_header, positions.first(), positions.last()) {
             positions = (first..=last).collect();
         }
-        let mut columns: Vec<Column> = positions
-            .iter()
-            .map(|&position| all[position].clone())
-            .collect();
-        for (column, number) in columns
-            .iter_mut()
-            .zip(1..)
-            .filter(|(column, _)| column.name.is_empty())
-        {
+        let mut columns: Vec<Column> = positions.iter().map(|&position| all[position].clone()).collect();
+        for (column, number) in columns.iter_mut().zip(1..).filter(|(column, _)| column.name.is_empty()) {
             column.name = format!("{number}");
         }
-        Ok(Table {
-            grid,
-            options: options.clone(),
-            columns,
-            positions,
-            records,
-            has_header,
-        })
+        Ok(Table { grid, options: options.clone(), columns, positions, records, has_header })
     }
 
     /// The columns, from left to right.
@@ -150,23 +122,17 @@ impl Table {
 
     /// The line of the file, from 1, on which a row starts; 0 if there is no such row.
     pub fn line(&self, row: usize) -> usize {
-        self.records
-            .get(row)
-            .map_or(0, |&record| self.grid.line(record as usize))
+        self.records.get(row).map_or(0, |&record| self.grid.line(record as usize))
     }
 
     /// A cell's trimmed text; empty if there is no such cell.
     pub fn text(&self, row: usize, column: usize) -> &str {
-        self.place(row, column)
-            .map_or("", |(record, position)| self.grid.cell(record, position))
+        self.place(row, column).map_or("", |(record, position)| self.grid.cell(record, position))
     }
 
     /// A cell's record and position in the grid.
     pub(crate) fn place(&self, row: usize, column: usize) -> Option<(usize, usize)> {
-        Some((
-            *self.records.get(row)? as usize,
-            *self.positions.get(column)?,
-        ))
+        Some((*self.records.get(row)? as usize, *self.positions.get(column)?))
     }
 
     pub(crate) fn check_column(&self, column: usize) -> Result<(), TableError> {
@@ -175,32 +141,18 @@ impl Table {
     }
 
     /// An error about a cell, whose text is handed to `problem`.
-    pub(crate) fn fault(
-        &self,
-        row: usize,
-        column: usize,
-        problem: impl FnOnce(String) -> Problem,
-    ) -> TableError {
-        let error = problem(crate::error::excerpt(self.text(row, column)))
-            .on_line(&self.grid.file, self.line(row));
-        TableError {
-            column: self.columns.get(column).map(|column| column.name.clone()),
-            ..error
-        }
+    pub(crate) fn fault(&self, row: usize, column: usize, problem: impl FnOnce(String) -> Problem) -> TableError {
+        let error = problem(crate::error::excerpt(self.text(row, column))).on_line(&self.grid.file, self.line(row));
+        TableError { column: self.columns.get(column).map(|column| column.name.clone()), ..error }
     }
 }
 
 fn decode(bytes: &[u8]) -> Result<String, Problem> {
     let mut decoded = Vec::with_capacity(bytes.len());
-    DecodeReaderBytes::new(bytes)
-        .read_to_end(&mut decoded)
-        .map_err(Problem::Unreadable)?;
+    DecodeReaderBytes::new(bytes).read_to_end(&mut decoded).map_err(Problem::Unreadable)?;
     let start = &decoded[..decoded.len().min(4096)];
     // Text may hold a stray control character, but one byte in nine of compressed data is one.
-    let controls = start
-        .iter()
-        .filter(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace())
-        .count();
+    let controls = start.iter().filter(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace()).count();
     if controls > 2 + start.len() / 20 {
         return Err(Problem::Binary);
     }

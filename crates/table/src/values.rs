@@ -14,16 +14,11 @@ impl Table {
     /// otherwise; a comma also needs the file's support. It is never taken to separate thousands.
     pub fn numbers(&self, column: usize) -> Result<Vec<Option<f64>>, TableError> {
         self.check_column(column)?;
-        let proof =
-            (0..self.rows()).find_map(|row| Some((row, proven_mark(self.written(row, column)?)?)));
+        let proof = (0..self.rows()).find_map(|row| Some((row, proven_mark(self.written(row, column)?)?)));
         let mark = self.options.decimal.or(proof.map(|(_, mark)| mark));
         let commas_elsewhere = LazyCell::new(|| self.proves_decimal_commas());
-        let codes: Vec<f64> = self
-            .options
-            .missing
-            .iter()
-            .filter_map(|code| parse_number(code.trim(), mark.unwrap_or('.')))
-            .collect();
+        let codes: Vec<f64> =
+            self.options.missing.iter().filter_map(|code| parse_number(code.trim(), mark.unwrap_or('.'))).collect();
         let read = |row: usize| {
             let text = self.text(row, column);
             if is_missing(text, &self.options.missing) {
@@ -33,24 +28,15 @@ impl Table {
             let own = if text.contains(',') { ',' } else { '.' };
             let used = if written { mark.unwrap_or(own) } else { '.' };
             let Some(value) = parse_number(text, used) else {
-                return Err(self.fault(row, column, |value| {
-                    match (proven_mark(text), self.options.decimal, proof) {
-                        (Some(_), Some(mark), _) => Problem::MixedMarks {
-                            value,
-                            mark,
-                            source_of_mark: "--decimal".into(),
-                        },
-                        (Some(_), _, Some((first, mark))) => Problem::MixedMarks {
-                            value,
-                            mark,
-                            source_of_mark: format!("line {}", self.line(first)),
-                        },
-                        _ => Problem::NotANumber(value),
+                return Err(self.fault(row, column, |value| match (proven_mark(text), self.options.decimal, proof) {
+                    (Some(_), Some(mark), _) => Problem::MixedMarks { value, mark, source_of_mark: "--decimal".into() },
+                    (Some(_), _, Some((first, mark))) => {
+                        Problem::MixedMarks { value, mark, source_of_mark: format!("line {}", self.line(first)) }
                     }
+                    _ => Problem::NotANumber(value),
                 }));
             };
-            if written && mark.is_none() && text.contains(own) && *commas_elsewhere != (own == ',')
-            {
+            if written && mark.is_none() && text.contains(own) && *commas_elsewhere != (own == ',') {
                 return Err(self.fault(row, column, Problem::AmbiguousNumber));
             }
             if value.is_infinite() {
@@ -65,15 +51,12 @@ impl Table {
     fn written(&self, row: usize, column: usize) -> Option<&str> {
         let (record, position) = self.place(row, column)?;
         let text = self.grid.cell(record, position);
-        (!self.grid.is_typed(record, position) && !is_missing(text, &self.options.missing))
-            .then_some(text)
+        (!self.grid.is_typed(record, position) && !is_missing(text, &self.options.missing)).then_some(text)
     }
 
     fn proves_decimal_commas(&self) -> bool {
-        let cells = (0..self.rows())
-            .flat_map(|row| (0..self.columns().len()).map(move |column| (row, column)));
+        let cells = (0..self.rows()).flat_map(|row| (0..self.columns().len()).map(move |column| (row, column)));
         let mut texts = cells.filter_map(|(row, column)| self.written(row, column));
-        self.grid.holds_comma()
-            && texts.any(|text| text.contains(',') && proven_mark(text) == Some(','))
+        self.grid.holds_comma() && texts.any(|text| text.contains(',') && proven_mark(text) == Some(','))
     }
 }

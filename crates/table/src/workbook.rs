@@ -18,32 +18,21 @@ pub(crate) fn is_workbook(bytes: &[u8]) -> bool {
 /// The sheet that the options name, or else the only one that holds readings.
 pub(crate) fn read(file: &str, bytes: &[u8], options: &Options) -> Result<Grid, TableError> {
     // The workbook parsers index by offsets read from the file, and a damaged one can trip them.
-    catch_unwind(AssertUnwindSafe(|| choose_sheet(file, bytes, options))).unwrap_or_else(|_| {
-        Err(Problem::Workbook("its contents are inconsistent".into()).in_file(file))
-    })
+    catch_unwind(AssertUnwindSafe(|| choose_sheet(file, bytes, options)))
+        .unwrap_or_else(|_| Err(Problem::Workbook("its contents are inconsistent".into()).in_file(file)))
 }
 
 fn choose_sheet(file: &str, bytes: &[u8], options: &Options) -> Result<Grid, TableError> {
     let damaged = |error: calamine::Error| Problem::Workbook(error.to_string()).in_file(file);
     let mut workbook = open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(damaged)?;
     let sheets = workbook.sheet_names();
-    let mut load = |sheet: &str| {
-        fill(
-            &format!("{file}, sheet {sheet:?}"),
-            &workbook.worksheet_range(sheet).map_err(damaged)?,
-        )
-    };
+    let mut load =
+        |sheet: &str| fill(&format!("{file}, sheet {sheet:?}"), &workbook.worksheet_range(sheet).map_err(damaged)?);
     if let Some(name) = &options.sheet {
-        let named = sheets
-            .iter()
-            .find(|sheet| sheet.trim().eq_ignore_ascii_case(name.trim()));
+        let named = sheets.iter().find(|sheet| sheet.trim().eq_ignore_ascii_case(name.trim()));
         return match named.or_else(|| sheets.get(name.parse::<usize>().ok()?.checked_sub(1)?)) {
             Some(sheet) => load(sheet),
-            None => Err(Problem::UnknownSheet {
-                name: name.clone(),
-                sheets,
-            }
-            .in_file(file)),
+            None => Err(Problem::UnknownSheet { name: name.clone(), sheets }.in_file(file)),
         };
     }
     let (mut names, mut chosen) = (Vec::new(), None);
@@ -65,8 +54,7 @@ fn fill(file: &str, range: &Range<Data>) -> Result<Grid, TableError> {
     let first_line = range.start().map_or(0, |(row, _)| row as usize) + 1;
     for (row, line) in range.rows().zip(first_line..) {
         if let [Data::String(text), rest @ ..] = row
-            && let Some(text) =
-                comment(text).filter(|_| rest.iter().all(|cell| *cell == Data::Empty))
+            && let Some(text) = comment(text).filter(|_| rest.iter().all(|cell| *cell == Data::Empty))
         {
             grid.push_comment(text, line);
             continue;
@@ -76,13 +64,9 @@ fn fill(file: &str, range: &Range<Data>) -> Result<Grid, TableError> {
                 Data::Float(value) => grid.push_typed(*value, line),
                 Data::String(text) | Data::DateTimeIso(text) => grid.push(text, line),
                 Data::DateTime(moment) => grid.push(&spell(moment), line),
-                Data::DurationIso(text) => grid.push(
-                    &text
-                        .trim_start_matches("PT")
-                        .trim_end_matches('S')
-                        .replace(['H', 'M'], ":"),
-                    line,
-                ),
+                Data::DurationIso(text) => {
+                    grid.push(&text.trim_start_matches("PT").trim_end_matches('S').replace(['H', 'M'], ":"), line)
+                }
                 other => grid.push(&other.to_string(), line),
             }?;
         }
@@ -100,10 +84,7 @@ fn spell(moment: &ExcelDateTime) -> String {
     }
     if moment.is_duration() || days < 1.0 {
         let milliseconds = (days * 86_400_000.0).round() as u64;
-        let (minutes, seconds) = (
-            milliseconds / 60_000,
-            (milliseconds % 60_000) as f64 / 1000.0,
-        );
+        let (minutes, seconds) = (milliseconds / 60_000, (milliseconds % 60_000) as f64 / 1000.0);
         return format!("{:02}:{:02}:{seconds:06.3}", minutes / 60, minutes % 60);
     }
     let (year, month, day, hour, minute, second, millisecond) = moment.to_ymd_hms_milli();

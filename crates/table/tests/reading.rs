@@ -30,73 +30,37 @@ fn parse(text: &str) -> Result<Table, TableError> {
 
 #[track_caller]
 fn assert_is_the_table(table: &Table, spelling: &str) {
-    let heads: Vec<_> = table.columns()[..2]
-        .iter()
-        .map(|column| (&*column.name, column.unit.as_deref()))
-        .collect();
-    assert_eq!(
-        heads,
-        [("t", Some("min")), ("u", Some("kPa"))],
-        "{spelling}"
-    );
-    assert_eq!(
-        table.numbers(0).unwrap(),
-        [Some(0.5), Some(2.0)],
-        "{spelling}"
-    );
-    assert_eq!(
-        table.numbers(1).unwrap(),
-        [Some(-1250.5), Some(3.0)],
-        "{spelling}"
-    );
+    let heads: Vec<_> = table.columns()[..2].iter().map(|column| (&*column.name, column.unit.as_deref())).collect();
+    assert_eq!(heads, [("t", Some("min")), ("u", Some("kPa"))], "{spelling}");
+    assert_eq!(table.numbers(0).unwrap(), [Some(0.5), Some(2.0)], "{spelling}");
+    assert_eq!(table.numbers(1).unwrap(), [Some(-1250.5), Some(3.0)], "{spelling}");
 }
 
 #[test]
 fn every_spelling_gives_the_same_table() {
     for spelling in SPELLINGS {
-        assert_is_the_table(
-            &parse(spelling).unwrap_or_else(|error| panic!("{spelling}: {error}")),
-            spelling,
-        );
+        assert_is_the_table(&parse(spelling).unwrap_or_else(|error| panic!("{spelling}: {error}")), spelling);
     }
-    let utf16: Vec<u8> = SPELLINGS[1]
-        .encode_utf16()
-        .flat_map(u16::to_le_bytes)
-        .collect();
+    let utf16: Vec<u8> = SPELLINGS[1].encode_utf16().flat_map(u16::to_le_bytes).collect();
     let latin = [b"Essai \xe9t\xe9\n", SPELLINGS[0].as_bytes()].concat();
     for bytes in [&utf16, &latin] {
-        assert_is_the_table(
-            &Table::parse("a.csv", bytes, &Options::default()).unwrap(),
-            "encoded",
-        );
+        assert_is_the_table(&Table::parse("a.csv", bytes, &Options::default()).unwrap(), "encoded");
     }
 }
 
 #[test]
 fn a_workbook_is_read_by_sheet() {
-    let sheet = |name: &str| Options {
-        sheet: Some(name.into()),
-        decimal: Some(','),
-        ..Options::default()
-    };
+    let sheet = |name: &str| Options { sheet: Some(name.into()), decimal: Some(','), ..Options::default() };
     let table = Table::parse("a.xlsx", WORKBOOK, &sheet("readings")).unwrap();
     assert_is_the_table(&table, "workbook");
-    assert_eq!(
-        table.seconds_since(2, "2024-03-01").unwrap(),
-        [Some(43_200.0), Some(86_400.0)]
-    );
+    assert_eq!(table.seconds_since(2, "2024-03-01").unwrap(), [Some(43_200.0), Some(86_400.0)]);
     assert_eq!(table.line(0), 4);
     for (bytes, options, words) in [
         (WORKBOOK, Options::default(), "several sheets"),
         (WORKBOOK, sheet("other"), "\"Readings\""),
         (&WORKBOOK[..500], Options::default(), "cut short"),
     ] {
-        assert!(
-            Table::parse("a.xlsx", bytes, &options)
-                .unwrap_err()
-                .to_string()
-                .contains(words)
-        );
+        assert!(Table::parse("a.xlsx", bytes, &options).unwrap_err().to_string().contains(words));
     }
 }
 
@@ -110,39 +74,18 @@ fn a_header_is_optional() {
 
 #[test]
 fn missing_marks_are_none() {
-    let options = Options {
-        missing: vec!["dry".into(), "99".into()],
-        ..Options::default()
-    };
+    let options = Options { missing: vec!["dry".into(), "99".into()], ..Options::default() };
     let text = b"u,t\n#N/A,1\n,2\nNaN,3\n-,4\n-999999,5\n-999.25,6\ndry,7\n99.0,8\n-99,9\n";
-    let values = Table::parse("a.csv", text, &options)
-        .unwrap()
-        .numbers(0)
-        .unwrap();
+    let values = Table::parse("a.csv", text, &options).unwrap().numbers(0).unwrap();
     assert_eq!(values, [[None; 8].as_slice(), &[Some(-99.0)]].concat());
 }
 
 #[test]
 fn a_decimal_mark_is_settled_by_the_file_or_the_user() {
-    assert_eq!(
-        parse("t;u\n0,5;1,234\n").unwrap().numbers(1).unwrap(),
-        [Some(1.234)]
-    );
-    assert_eq!(
-        parse("t;u\n1;1,234\n2;0.5\n").unwrap().numbers(1).unwrap()[0],
-        Some(1234.0)
-    );
-    let options = Options {
-        decimal: Some(','),
-        ..Options::default()
-    };
-    assert_eq!(
-        Table::parse("a.csv", b"t;u\n1;1.234\n", &options)
-            .unwrap()
-            .numbers(1)
-            .unwrap(),
-        [Some(1234.0)]
-    );
+    assert_eq!(parse("t;u\n0,5;1,234\n").unwrap().numbers(1).unwrap(), [Some(1.234)]);
+    assert_eq!(parse("t;u\n1;1,234\n2;0.5\n").unwrap().numbers(1).unwrap()[0], Some(1234.0));
+    let options = Options { decimal: Some(','), ..Options::default() };
+    assert_eq!(Table::parse("a.csv", b"t;u\n1;1.234\n", &options).unwrap().numbers(1).unwrap(), [Some(1234.0)]);
 }
 
 #[test]
@@ -151,14 +94,8 @@ fn faults_name_their_place_and_cause() {
         ("", "a.csv: the file is empty"),
         ("\0\x01\x02\x03\0\0", "not text"),
         ("t,u\n", "no rows of readings"),
-        (
-            "t,u\n1,abc\n2,3\n3,4\n",
-            "line 2, column \"u\": \"abc\" is not a number",
-        ),
-        (
-            "t,u\n1 s,2 m\n2,3\n",
-            "line 2, column \"u\": \"2 m\" is not a number",
-        ),
+        ("t,u\n1,abc\n2,3\n3,4\n", "line 2, column \"u\": \"abc\" is not a number"),
+        ("t,u\n1 s,2 m\n2,3\n", "line 2, column \"u\": \"2 m\" is not a number"),
         ("t,u\n1,2\nt,p\n3,4\n", "line 3"),
         ("t,u\n1,inf\n", "not finite"),
         ("t;u\n1;1,234\n", "--decimal"),
@@ -170,18 +107,14 @@ fn faults_name_their_place_and_cause() {
         ("t,u\n0,5,1,5\n1,5,2,5\n", "cannot match the header"),
         (&"1;".repeat(1001), "more than 1000 columns"),
     ] {
-        let error = parse(text)
-            .and_then(|table| table.numbers(1))
-            .expect_err(text)
-            .to_string();
+        let error = parse(text).and_then(|table| table.numbers(1)).expect_err(text).to_string();
         assert!(error.contains(words), "{text}: {error}");
     }
 }
 
 #[test]
 fn dates_become_seconds() {
-    let seconds =
-        |date: &str| parse(&format!("when;u\n{date};1\n"))?.seconds_since(0, "2024-03-13 00:00Z");
+    let seconds = |date: &str| parse(&format!("when;u\n{date};1\n"))?.seconds_since(0, "2024-03-13 00:00Z");
     for date in [
         "2024-03-14 13:30",
         "2024-03-14T14:30:00+01:00",
@@ -193,24 +126,11 @@ fn dates_become_seconds() {
     ] {
         assert_eq!(seconds(date).unwrap(), [Some(135_000.0)], "{date}");
     }
-    assert!(
-        seconds("01/02/2024")
-            .unwrap_err()
-            .to_string()
-            .contains("--date-order")
-    );
-    assert!(
-        seconds("2024-02-30")
-            .unwrap_err()
-            .to_string()
-            .contains("not a valid date")
-    );
+    assert!(seconds("01/02/2024").unwrap_err().to_string().contains("--date-order"));
+    assert!(seconds("2024-02-30").unwrap_err().to_string().contains("not a valid date"));
     let apart = parse("date time u\n12/03/2024 00:01 5\n13/03/2024 00:02 6\n").unwrap();
     assert!(apart.is_dates(0) && apart.is_dates(1) && !apart.is_dates(2));
-    assert_eq!(
-        apart.seconds_since(1, "12/03/2024").unwrap(),
-        [Some(60.0), Some(86_520.0)]
-    );
+    assert_eq!(apart.seconds_since(1, "12/03/2024").unwrap(), [Some(60.0), Some(86_520.0)]);
 }
 
 fn read_everything(bytes: &[u8]) {
@@ -219,11 +139,7 @@ fn read_everything(bytes: &[u8]) {
         return;
     };
     for column in 0..=table.columns().len() {
-        let _ = (
-            table.numbers(column),
-            table.is_dates(column),
-            table.seconds_since(column, "2024-01-01"),
-        );
+        let _ = (table.numbers(column), table.is_dates(column), table.seconds_since(column, "2024-01-01"));
     }
 }
 

@@ -41,9 +41,7 @@ impl Dimension {
     /// Whether the powers agree, allowing for rounding.
     pub fn matches(self, other: Dimension) -> bool {
         let ratio = self / other;
-        [ratio.length, ratio.mass, ratio.time]
-            .iter()
-            .all(|power| power.abs() < TOLERANCE)
+        [ratio.length, ratio.mass, ratio.time].iter().all(|power| power.abs() < TOLERANCE)
     }
 }
 
@@ -51,11 +49,7 @@ impl Mul for Dimension {
     type Output = Dimension;
 
     fn mul(self, other: Dimension) -> Dimension {
-        Dimension::new(
-            self.length + other.length,
-            self.mass + other.mass,
-            self.time + other.time,
-        )
+        Dimension::new(self.length + other.length, self.mass + other.mass, self.time + other.time)
     }
 }
 
@@ -72,26 +66,14 @@ impl fmt::Display for Dimension {
         // Mass is written in pascals or kilograms, whichever leaves the smaller powers.
         let rest = *self / Dimension::PRESSURE.powf(self.mass);
         let size = |dimension: &Dimension| dimension.length.abs() + dimension.time.abs();
-        let (symbol, rest) = if size(&rest) <= size(self) {
-            ("Pa", rest)
-        } else {
-            ("kg", *self)
-        };
+        let (symbol, rest) = if size(&rest) <= size(self) { ("Pa", rest) } else { ("kg", *self) };
         let factors = [(symbol, self.mass), ("m", rest.length), ("s", rest.time)];
         let side = |sign: f64| -> Vec<String> {
-            let present = factors
-                .iter()
-                .filter(|(_, power)| sign * power >= TOLERANCE);
-            present
-                .map(|(symbol, power)| raised(symbol, power.abs()))
-                .collect()
+            let present = factors.iter().filter(|(_, power)| sign * power >= TOLERANCE);
+            present.map(|(symbol, power)| raised(symbol, power.abs())).collect()
         };
         let (above, below) = (side(1.0), side(-1.0));
-        let above = if above.is_empty() {
-            "1".into()
-        } else {
-            above.join(" ")
-        };
+        let above = if above.is_empty() { "1".into() } else { above.join(" ") };
         formatter.pad(&match below.as_slice() {
             [] => above,
             [only] => format!("{above}/{only}"),

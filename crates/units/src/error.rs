@@ -12,42 +12,21 @@ pub enum UnitError {
     )]
     Unknown { text: String, symbol: String },
     #[error("\"{symbol}\" in \"{text}\" could be {}; write the one you mean, with its capitals", choices.join(" or "))]
-    Ambiguous {
-        text: String,
-        symbol: String,
-        choices: Vec<&'static str>,
-    },
+    Ambiguous { text: String, symbol: String, choices: Vec<&'static str> },
     #[error("cannot read the unit \"{text}\" at character {position}: expected {expected}")]
-    Syntax {
-        text: String,
-        position: usize,
-        expected: &'static str,
-    },
+    Syntax { text: String, position: usize, expected: &'static str },
     #[error("the unit \"{text}\" is too large or too small to compute with; check its powers")]
     OutOfRange { text: String },
     #[error(
         "\"{text}\" is not a finite number with an optional unit; write it like 2.5, 1e-9 or \"10 m\", with a decimal point and no thousands separator"
     )]
     Number { text: String },
-    #[error(
-        "the unit \"{text}\" measures {}, but {} was expected; {}",
-        kind(found),
-        kind(expected),
-        remedy(expected)
-    )]
-    Mismatch {
-        text: String,
-        found: Dimension,
-        expected: Dimension,
-    },
+    #[error("the unit \"{text}\" measures {}, but {} was expected; {}", kind(found), kind(expected), remedy(expected))]
+    Mismatch { text: String, found: Dimension, expected: Dimension },
 }
 
 fn kind(dimension: &Dimension) -> String {
-    if dimension.matches(Dimension::NONE) {
-        "a pure number".into()
-    } else {
-        format!("a quantity in {dimension}")
-    }
+    if dimension.matches(Dimension::NONE) { "a pure number".into() } else { format!("a quantity in {dimension}") }
 }
 
 fn remedy(expected: &Dimension) -> String {

@@ -14,13 +14,8 @@ const ONE: Scale = (1.0, Dimension::NONE);
 pub fn parse_measure(text: &str) -> Result<(f64, Option<Unit>), UnitError> {
     let plain = text.trim().replace('\u{2212}', "-");
     // No unit begins with "e", so the number is the whole run of these characters.
-    let end = plain
-        .find(|c: char| !c.is_ascii_digit() && !"+-.,eE".contains(c))
-        .unwrap_or(plain.len());
-    let value = plain[..end]
-        .parse::<f64>()
-        .ok()
-        .filter(|value| value.is_finite());
+    let end = plain.find(|c: char| !c.is_ascii_digit() && !"+-.,eE".contains(c)).unwrap_or(plain.len());
+    let value = plain[..end].parse::<f64>().ok().filter(|value| value.is_finite());
     let value = value.ok_or_else(|| UnitError::Number { text: text.into() })?;
     let unit = plain[end..].trim();
     Ok((value, (!unit.is_empty()).then(|| unit.parse()).transpose()?))
@@ -31,11 +26,7 @@ pub(crate) fn parse_scale(text: &str) -> Result<Scale, UnitError> {
     if matches!(characters[..], [] | ['-']) {
         return Ok(ONE);
     }
-    let mut parser = Parser {
-        text,
-        characters,
-        position: 0,
-    };
+    let mut parser = Parser { text, characters, position: 0 };
     let scale = parser.product(0)?;
     if parser.peek().is_some() {
         return Err(parser.expected("an opening bracket before this closing one"));
@@ -74,11 +65,7 @@ impl Parser<'_> {
 
     fn eat(&mut self, wanted: &str) -> bool {
         let mut ahead = self.characters[self.position..].iter();
-        let found = wanted.chars().all(|c| {
-            ahead
-                .next()
-                .is_some_and(|next| next.eq_ignore_ascii_case(&c))
-        });
+        let found = wanted.chars().all(|c| ahead.next().is_some_and(|next| next.eq_ignore_ascii_case(&c)));
         self.position += if found { wanted.len() } else { 0 };
         found
     }
@@ -92,11 +79,7 @@ impl Parser<'_> {
     }
 
     fn expected(&self, expected: &'static str) -> UnitError {
-        UnitError::Syntax {
-            text: self.text.into(),
-            position: self.position + 1,
-            expected,
-        }
+        UnitError::Syntax { text: self.text.into(), position: self.position + 1, expected }
     }
 
     fn product(&mut self, depth: usize) -> Result<Scale, UnitError> {
@@ -116,11 +99,8 @@ impl Parser<'_> {
             }
             self.take(char::is_whitespace);
             let (factor, dimension) = self.factor(depth)?;
-            scale = if divided {
-                (scale.0 / factor, scale.1 / dimension)
-            } else {
-                (scale.0 * factor, scale.1 * dimension)
-            };
+            scale =
+                if divided { (scale.0 / factor, scale.1 / dimension) } else { (scale.0 * factor, scale.1 * dimension) };
             first = false;
         }
     }
@@ -149,9 +129,7 @@ impl Parser<'_> {
     }
 
     fn close(&mut self) -> Result<(), UnitError> {
-        self.eat(")")
-            .then_some(())
-            .ok_or_else(|| self.expected("a closing bracket"))
+        self.eat(")").then_some(()).ok_or_else(|| self.expected("a closing bracket"))
     }
 
     fn symbol(&mut self) -> Result<Scale, UnitError> {
@@ -167,17 +145,10 @@ impl Parser<'_> {
         let text = || self.text.to_string();
         match candidates(&symbol)[..] {
             [&(_, factor, dimension)] => Ok((factor, dimension)),
-            [] => Err(UnitError::Unknown {
-                text: text(),
-                symbol,
-            }),
+            [] => Err(UnitError::Unknown { text: text(), symbol }),
             ref several => {
                 let choices = several.iter().map(|choice| choice.0[0]).collect();
-                Err(UnitError::Ambiguous {
-                    text: text(),
-                    symbol,
-                    choices,
-                })
+                Err(UnitError::Ambiguous { text: text(), symbol, choices })
             }
         }
     }
@@ -191,17 +162,10 @@ impl Parser<'_> {
             return Ok(1.0);
         }
         // A point is a product, as in m2.s-1, unless a digit follows.
-        if self
-            .characters
-            .get(self.position + 1)
-            .is_some_and(char::is_ascii_digit)
-            && self.eat(".")
-        {
+        if self.characters.get(self.position + 1).is_some_and(char::is_ascii_digit) && self.eat(".") {
             digits = format!("{digits}.{}", self.take(|c| c.is_ascii_digit()));
         }
-        let power = digits
-            .parse()
-            .map_err(|_| self.expected("a power such as 2, -1 or 0.5"))?;
+        let power = digits.parse().map_err(|_| self.expected("a power such as 2, -1 or 0.5"))?;
         if bracketed {
             self.close()?;
         }

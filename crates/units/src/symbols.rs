@@ -34,11 +34,7 @@ const SYMBOLS: &[Symbol] = &[
     (&["m", "metre", "metres", "meter", "meters"], 1.0, LENGTH),
     (&["cm"], 1e-2, LENGTH),
     (&["mm"], 1e-3, LENGTH),
-    (
-        &["um", "\u{b5}m", "\u{3bc}m", "micron", "microns"],
-        1e-6,
-        LENGTH,
-    ),
+    (&["um", "\u{b5}m", "\u{3bc}m", "micron", "microns"], 1e-6, LENGTH),
     (&["km"], 1e3, LENGTH),
     (&["ft", "foot", "feet"], FOOT, LENGTH),
     (&["in", "inch", "inches"], INCH, LENGTH),
@@ -79,11 +75,7 @@ const SYMBOLS: &[Symbol] = &[
     (&["ftH2O"], 1e3 * GRAVITY * FOOT, PRESSURE),
     (&["D", "darcy", "darcies"], DARCY, AREA),
     (&["mD", "millidarcy", "millidarcies"], 1e-3 * DARCY, AREA),
-    (
-        &["L", "l", "litre", "litres", "liter", "liters"],
-        1e-3,
-        VOLUME,
-    ),
+    (&["L", "l", "litre", "litres", "liter", "liters"], 1e-3, VOLUME),
     (&["mL", "ml", "cc"], 1e-6, VOLUME),
     (&["ML", "Ml"], 1e3, VOLUME),
     (&["gal", "gallon", "gallons"], GALLON, VOLUME),
@@ -102,21 +94,9 @@ pub(crate) fn candidates(spelling: &str) -> Vec<&'static Symbol> {
     if let Some(exact) = SYMBOLS.iter().find(|symbol| symbol.0.contains(&spelling)) {
         return vec![exact];
     }
-    SYMBOLS
-        .iter()
-        .filter(|symbol| {
-            symbol
-                .0
-                .iter()
-                .any(|known| known.eq_ignore_ascii_case(spelling))
-        })
-        .collect()
+    SYMBOLS.iter().filter(|symbol| symbol.0.iter().any(|known| known.eq_ignore_ascii_case(spelling))).collect()
 }
 
 pub(crate) fn listing() -> String {
-    SYMBOLS
-        .iter()
-        .map(|symbol| symbol.0[0])
-        .collect::<Vec<_>>()
-        .join(" ")
+    SYMBOLS.iter().map(|symbol| symbol.0[0]).collect::<Vec<_>>().join(" ")
 }

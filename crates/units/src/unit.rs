@@ -20,11 +20,7 @@ pub struct Unit {
 impl Unit {
     /// The unit of a pure number, which displays as nothing.
     pub fn none() -> Unit {
-        Unit {
-            text: String::new(),
-            factor: 1.0,
-            dimension: Dimension::NONE,
-        }
+        Unit { text: String::new(), factor: 1.0, dimension: Dimension::NONE }
     }
 
     /// The SI unit of a dimension. That of a pure number is [`Unit::none`].
@@ -32,11 +28,7 @@ impl Unit {
         if dimension.matches(Dimension::NONE) {
             return Unit::none();
         }
-        Unit {
-            text: dimension.to_string(),
-            factor: 1.0,
-            dimension,
-        }
+        Unit { text: dimension.to_string(), factor: 1.0, dimension }
     }
 
     /// The size of the unit in SI.
@@ -64,11 +56,7 @@ impl Unit {
         if self.dimension.matches(expected) {
             return Ok(());
         }
-        Err(UnitError::Mismatch {
-            text: self.text.clone(),
-            found: self.dimension,
-            expected,
-        })
+        Err(UnitError::Mismatch { text: self.text.clone(), found: self.dimension, expected })
     }
 }
 
@@ -84,11 +72,7 @@ impl FromStr for Unit {
     fn from_str(text: &str) -> Result<Unit, UnitError> {
         let text = text.trim();
         let (factor, dimension) = parse_scale(text)?;
-        Ok(Unit {
-            text: text.into(),
-            factor,
-            dimension,
-        })
+        Ok(Unit { text: text.into(), factor, dimension })
     }
 }
 

@@ -44,17 +44,9 @@ fn faults_are_explained() {
         ("1 km999", "too large"),
         ("1 ((((((((((m))))))))))", "nested"),
     ] {
-        assert!(
-            parse_measure(text).unwrap_err().to_string().contains(words),
-            "{text}"
-        );
+        assert!(parse_measure(text).unwrap_err().to_string().contains(words), "{text}");
     }
-    assert!(
-        "D".parse::<Unit>()
-            .unwrap()
-            .expect(Dimension::TIME)
-            .is_err()
-    );
+    assert!("D".parse::<Unit>().unwrap().expect(Dimension::TIME).is_err());
 }
 
 proptest! {

@@ -12,9 +12,14 @@ use crate::heat::{Drainage, Slab};
 pub enum Law {
     Linear,
     /// Constant compressibility, and permeability falling with the square of the volume.
-    LargeStrain { mv: Expr },
+    LargeStrain {
+        mv: Expr,
+    },
     /// Strain and the logarithm of permeability both linear in the logarithm of effective stress.
-    LogStress { mv: Expr, initial_stress: Expr },
+    LogStress {
+        mv: Expr,
+        initial_stress: Expr,
+    },
 }
 
 /// How water leaves a face.
@@ -91,7 +96,9 @@ impl Column {
         match self.law {
             Law::Linear => self.load - u,
             Law::LargeStrain { mv } => 1.0 - (-mv * (self.load - u)).exp(),
-            Law::LogStress { mv, initial_stress } => mv * initial_stress * (1.0 + (self.load - u) / initial_stress).ln(),
+            Law::LogStress { mv, initial_stress } => {
+                mv * initial_stress * (1.0 + (self.load - u) / initial_stress).ln()
+            }
         }
     }
 

@@ -51,7 +51,9 @@ impl<F: Fn(f64) -> f64> Slab<F> {
                         -rate * u * (self.slope)(u)
                     };
                     self.toward_zero(t / 2.0, 0.01 / rate, |time| rise(time) * response(t - time))
-                        + self.toward_zero(t / 2.0, (distance * distance / 100.0).max(1e-14 * t), |age| rise(t - age) * response(age))
+                        + self.toward_zero(t / 2.0, (distance * distance / 100.0).max(1e-14 * t), |age| {
+                            rise(t - age) * response(age)
+                        })
                 }
             }
         };

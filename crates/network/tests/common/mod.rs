@@ -7,12 +7,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 pub fn config(cases: u32) -> ProptestConfig {
-    ProptestConfig {
-        cases,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    }
+    ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
 }
 
 /// Rows by unit and then channel.
@@ -43,72 +38,32 @@ pub fn sizes() -> impl Strategy<Value = Sizes> {
         vec(vec((direction.clone(), direction), 1..=3), 0..=first.min(3))
             .prop_map(move |second| Channels { first, second })
     });
-    (
-        1..=5_usize,
-        vec(1..=13_usize, 1..=3),
-        1..=3_usize,
-        channels,
-        any::<u64>(),
-    )
-        .prop_map(|(inputs, hidden, outputs, channels, seed)| Sizes {
-            inputs,
-            hidden,
-            outputs,
-            channels,
-            seed,
-        })
+    (1..=5_usize, vec(1..=13_usize, 1..=3), 1..=3_usize, channels, any::<u64>())
+        .prop_map(|(inputs, hidden, outputs, channels, seed)| Sizes { inputs, hidden, outputs, channels, seed })
 }
 
 impl Sizes {
     /// A case for every activation with every kind of slope.
     pub fn cases(&self) -> impl Iterator<Item = Case> {
         use Activation::{AdaptiveSwish, Blend, Sigmoid, Sine, Swish, Tanh};
-        [Tanh, Sine, Sigmoid, Swish, AdaptiveSwish, Blend]
-            .into_iter()
-            .flat_map(move |activation| {
-                [Slopes::Fixed, Slopes::Global, Slopes::Layer, Slopes::Neuron]
-                    .map(|slopes| self.case(activation, slopes))
-            })
+        [Tanh, Sine, Sigmoid, Swish, AdaptiveSwish, Blend].into_iter().flat_map(move |activation| {
+            [Slopes::Fixed, Slopes::Global, Slopes::Layer, Slopes::Neuron].map(|slopes| self.case(activation, slopes))
+        })
     }
 
     pub fn case(&self, activation: Activation, slopes: Slopes) -> Case {
-        let Self {
-            inputs,
-            hidden,
-            outputs,
-            channels,
-            seed,
-        } = self.clone();
+        let Self { inputs, hidden, outputs, channels, seed } = self.clone();
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let architecture = Architecture {
-            inputs,
-            hidden,
-            outputs,
-            activation,
-            slopes,
-        };
+        let architecture = Architecture { inputs, hidden, outputs, activation, slopes };
         let mut weights = architecture.xavier(&mut rng);
         for weight in &mut weights {
             let change: f64 = rng.random_range(-0.4..0.4);
-            *weight = if *weight == 0.0 {
-                change
-            } else {
-                *weight * (1.0 + change)
-            };
+            *weight = if *weight == 0.0 { change } else { *weight * (1.0 + change) };
         }
         let mut row = || std::array::from_fn(|_| rng.random_range(-1.0..1.0));
-        let [inputs, seeds] = [inputs, outputs].map(|units| {
-            (0..units)
-                .map(|_| (0..channels.count()).map(|_| row()).collect())
-                .collect()
-        });
-        Case {
-            architecture,
-            channels,
-            weights,
-            inputs,
-            seeds,
-        }
+        let [inputs, seeds] =
+            [inputs, outputs].map(|units| (0..units).map(|_| (0..channels.count()).map(|_| row()).collect()).collect());
+        Case { architecture, channels, weights, inputs, seeds }
     }
 }
 
@@ -128,25 +83,17 @@ impl Case {
 }
 
 pub fn entries(rows: &Rows) -> impl Iterator<Item = (usize, usize, &[f64; TILE])> {
-    rows.iter().enumerate().flat_map(|(unit, rows)| {
-        rows.iter()
-            .enumerate()
-            .map(move |(channel, row)| (unit, channel, row))
-    })
+    rows.iter()
+        .enumerate()
+        .flat_map(|(unit, rows)| rows.iter().enumerate().map(move |(channel, row)| (unit, channel, row)))
 }
 
 #[track_caller]
 pub fn assert_close(case: &Case, found: &[f64], expected: &[f64], tolerance: f64) {
     assert_eq!(found.len(), expected.len());
-    let scale = expected
-        .iter()
-        .fold(1.0_f64, |largest, value| largest.max(value.abs()));
+    let scale = expected.iter().fold(1.0_f64, |largest, value| largest.max(value.abs()));
     for (found, expected) in found.iter().zip(expected) {
         let agree = (found - expected).abs() <= tolerance * scale;
-        assert!(
-            agree,
-            "{found} is not {expected} in {:?}",
-            case.architecture
-        );
+        assert!(agree, "{found} is not {expected} in {:?}", case.architecture);
     }
 }

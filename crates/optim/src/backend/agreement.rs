@@ -25,18 +25,11 @@ fn assert_agree(first: Vec<f64>, second: Vec<f64>) {
 fn on_triangles() {
     fn run<B: Backend>() -> Vec<f64> {
         let mut factor = Mat::<f64>::identity(100, 100);
-        let window = Window {
-            band: 5..80,
-            tail: 96..100,
-            fill: &[80; 96],
-            staircase: false,
-        };
+        let window = Window { band: 5..80, tail: 96..100, fill: &[80; 96], staircase: false };
         for rows in [16, 120] {
             B::update_triangle(factor.as_mut(), random(rows, 79).as_mut(), &window);
         }
-        (0..100)
-            .flat_map(|j| factor.col_as_slice(j).to_vec())
-            .collect()
+        (0..100).flat_map(|j| factor.col_as_slice(j).to_vec()).collect()
     }
     assert_agree(run::<Faer>(), run::<Lapack>());
     assert_ne!(Faer::NAME, Lapack::NAME);
@@ -47,14 +40,10 @@ fn on_cholesky_factors() {
     fn run<B: Backend>() -> Vec<f64> {
         let (rows, size) = (random(200, 110), 110);
         let entry = |i, j| rows.col(i).transpose() * rows.col(j);
-        let mut entries: Vec<f64> = (0..size * size)
-            .map(|k| entry(k % size, k / size))
-            .collect();
+        let mut entries: Vec<f64> = (0..size * size).map(|k| entry(k % size, k / size)).collect();
         assert!(B::cholesky(&mut entries, size));
         let columns = entries.chunks(size).enumerate();
-        columns
-            .flat_map(|(j, column)| column[j..].to_vec())
-            .collect()
+        columns.flat_map(|(j, column)| column[j..].to_vec()).collect()
     }
     assert_agree(run::<Faer>(), run::<Lapack>());
 }
@@ -66,11 +55,7 @@ fn on_singular_values_and_vectors() {
         let matrix = Array2::from_shape_fn(entries.shape(), |index| entries[index]);
         let (left, values, right) = B::svd(matrix.view()).unwrap();
         // Singular vectors are defined up to their signs.
-        left.iter()
-            .chain(&values)
-            .chain(&right)
-            .map(|value| value.abs())
-            .collect()
+        left.iter().chain(&values).chain(&right).map(|value| value.abs()).collect()
     }
     assert_agree(run::<Faer>(), run::<Lapack>());
 }

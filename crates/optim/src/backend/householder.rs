@@ -50,42 +50,21 @@ struct Panel {
 pub(super) fn update_triangle(factor: MatMut<f64>, chunk: MatMut<f64>, window: &Window) {
     let rows = chunk.nrows();
     let enough_blocks = chunk.ncols() >= (4 * WIDE * rayon::current_num_threads()).max(1000);
-    let width = if rows >= 128 && enough_blocks {
-        WIDE
-    } else {
-        NARROW
-    };
-    let ranges: Vec<_> = pieces(window.band.clone(), width)
-        .chain(pieces(window.tail.clone(), width))
-        .collect();
+    let width = if rows >= 128 && enough_blocks { WIDE } else { NARROW };
+    let ranges: Vec<_> = pieces(window.band.clone(), width).chain(pieces(window.tail.clone(), width)).collect();
     let mut blocks = Vec::with_capacity(ranges.len());
     let (mut rest, mut taken) = (chunk, 0);
-    for (top, columns) in strips(factor, ranges.iter().cloned())
-        .into_iter()
-        .zip(ranges)
-    {
+    for (top, columns) in strips(factor, ranges.iter().cloned()).into_iter().zip(ranges) {
         let bottom;
         (bottom, rest) = rest.split_at_col_mut(columns.len());
         taken += columns.len();
-        let height = if window.staircase {
-            rows.min(taken.next_multiple_of(8))
-        } else {
-            rows
-        };
-        blocks.push(Block {
-            columns,
-            top,
-            bottom,
-            height,
-        });
+        let height = if window.staircase { rows.min(taken.next_multiple_of(8)) } else { rows };
+        blocks.push(Block { columns, top, bottom, height });
     }
 
     let factor_block = |block: &mut Block| {
         let width = block.columns.len();
-        let mut panel = Panel {
-            transposed: Mat::zeros(width, block.height),
-            weights: Mat::zeros(width, width),
-        };
+        let mut panel = Panel { transposed: Mat::zeros(width, block.height), weights: Mat::zeros(width, width) };
         factor_panel(
             block.top.rb_mut().subrows_mut(block.columns.start, width),
             block.bottom.rb_mut().subrows_mut(0, block.height),
@@ -111,13 +90,7 @@ pub(super) fn update_triangle(factor: MatMut<f64>, chunk: MatMut<f64>, window: &
 }
 
 /// Multiplies `[top; bottom]` by `I - U Tᵀ Uᵀ`.
-fn reflect(
-    vectors: MatRef<f64>,
-    transposed: MatRef<f64>,
-    weights: MatRef<f64>,
-    top: MatMut<f64>,
-    bottom: MatMut<f64>,
-) {
+fn reflect(vectors: MatRef<f64>, transposed: MatRef<f64>, weights: MatRef<f64>, top: MatMut<f64>, bottom: MatMut<f64>) {
     with_work(top.shape(), |mut inner, mut change| {
         inner.copy_from(&top);
         matmul(&mut inner, Accum::Add, transposed, &bottom, 1.0, Par::Seq);
@@ -128,12 +101,7 @@ fn reflect(
 }
 
 /// Factors a panel by halves, so that most of the work is matrix products.
-fn factor_panel(
-    top: MatMut<f64>,
-    bottom: MatMut<f64>,
-    transposed: MatMut<f64>,
-    weights: MatMut<f64>,
-) {
+fn factor_panel(top: MatMut<f64>, bottom: MatMut<f64>, transposed: MatMut<f64>, weights: MatMut<f64>) {
     let width = top.ncols();
     if width <= LEAF {
         return factor_leaf(top, bottom, transposed, weights);
@@ -145,36 +113,18 @@ fn factor_panel(
     let (mut first, _, coupling, mut second) = weights.split_at_mut(half, half);
 
     factor_panel(top_left, left.rb_mut(), left_rows.rb_mut(), first.rb_mut());
-    reflect(
-        left.rb(),
-        left_rows.rb(),
-        first.rb(),
-        top_right,
-        right.rb_mut(),
-    );
+    reflect(left.rb(), left_rows.rb(), first.rb(), top_right, right.rb_mut());
     factor_panel(top_rest, right, right_rows.rb_mut(), second.rb_mut());
 
     // T₁₂ᵀ = -T₂ᵀ (V₂ᵀ V₁) T₁ᵀ
     with_work(coupling.shape(), |mut inner, mut partial| {
-        matmul(
-            &mut inner,
-            Accum::Replace,
-            &right_rows,
-            &left,
-            1.0,
-            Par::Seq,
-        );
+        matmul(&mut inner, Accum::Replace, &right_rows, &left, 1.0, Par::Seq);
         matmul(&mut partial, Accum::Replace, &inner, &first, 1.0, Par::Seq);
         matmul(coupling, Accum::Replace, &second, &partial, -1.0, Par::Seq);
     });
 }
 
-fn factor_leaf(
-    mut top: MatMut<f64>,
-    mut bottom: MatMut<f64>,
-    mut transposed: MatMut<f64>,
-    mut weights: MatMut<f64>,
-) {
+fn factor_leaf(mut top: MatMut<f64>, mut bottom: MatMut<f64>, mut transposed: MatMut<f64>, mut weights: MatMut<f64>) {
     let width = top.ncols();
     for j in 0..width {
         let (mut earlier, rest) = bottom.rb_mut().split_at_col_mut(j);

@@ -20,8 +20,7 @@ impl Backend for Lapack {
             stack.extend(indices.iter().map(|&row| factor[(row, column)]));
             stack.extend(below.iter());
         }
-        f64::householder(column_major(height, indices.len()), &mut stack)
-            .expect("geqrf fails only on a bad shape");
+        f64::householder(column_major(height, indices.len()), &mut stack).expect("geqrf fails only on a bad shape");
         for (position, reduced) in stack.chunks(height).enumerate() {
             for (&row, &value) in indices[..=position].iter().zip(reduced) {
                 factor[(row, indices[position])] = value;
@@ -42,8 +41,5 @@ impl Backend for Lapack {
 
 fn column_major(rows: usize, columns: usize) -> MatrixLayout {
     let index = |size| i32::try_from(size).expect("the size fits LAPACK's integers");
-    MatrixLayout::F {
-        col: index(columns),
-        lda: index(rows),
-    }
+    MatrixLayout::F { col: index(columns), lda: index(rows) }
 }

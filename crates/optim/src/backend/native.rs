@@ -36,28 +36,17 @@ impl Backend for Faer {
             .enumerate()
             .map(|(index, strip)| strip.split_at_row_mut(index * width).1)
             .collect();
-        sweep(
-            &mut blocks,
-            size * width * width,
-            factor_strip,
-            |done, (), strip| {
-                let panel = done
-                    .rb()
-                    .subrows(done.nrows() - strip.nrows(), strip.nrows());
-                let head = panel.subrows(0, strip.ncols()).transpose();
-                matmul(strip.rb_mut(), Accum::Add, panel, head, -1.0, Par::Seq);
-            },
-        )
+        sweep(&mut blocks, size * width * width, factor_strip, |done, (), strip| {
+            let panel = done.rb().subrows(done.nrows() - strip.nrows(), strip.nrows());
+            let head = panel.subrows(0, strip.ncols()).transpose();
+            matmul(strip.rb_mut(), Accum::Add, panel, head, -1.0, Par::Seq);
+        })
     }
 
     fn svd(matrix: ArrayView2<f64>) -> Option<Decomposition> {
         let (rows, columns) = matrix.dim();
         let rank = rows.min(columns);
-        let threads = if rank < PARALLEL_SVD {
-            Par::Seq
-        } else {
-            pool()
-        };
+        let threads = if rank < PARALLEL_SVD { Par::Seq } else { pool() };
         let thin = ComputeSvdVectors::Thin;
         let scratch = svd_scratch::<f64>(rows, columns, thin, thin, threads, default());
         let (mut left, mut right) = (Mat::zeros(rows, rank), Mat::zeros(columns, rank));

@@ -23,10 +23,7 @@ impl Broyden {
         for index in 0..size {
             entries[row_start(index) + index] = diagonal;
         }
-        let mut inverse = Self {
-            self_scaled,
-            entries,
-        };
+        let mut inverse = Self { self_scaled, entries };
         inverse.update(pair, dot(&pair.step, &pair.step) / diagonal);
         inverse
     }
@@ -83,15 +80,9 @@ fn self_scaling(b: f64, h: f64, unknowns: usize) -> (f64, f64) {
     // h (1 - c), written so that it does not cancel as c nears 1.
     let c = (a / (1.0 + a)).sqrt();
     let rho_minus = (1.0 / (b * (1.0 + c))).min(1.0);
-    let theta = ((1.0 - b) / b)
-        .min(1.0 / rho_minus)
-        .max((rho_minus - 1.0) / a);
+    let theta = ((1.0 - b) / b).min(1.0 / rho_minus).max((rho_minus - 1.0) / a);
     let sigma = 1.0 + theta * a;
     let root = sigma.abs().powf(1.0 / (1.0 - unknowns as f64));
-    let tau = if theta <= 0.0 {
-        (rho_plus * root).min(sigma)
-    } else {
-        rho_plus * root.min(1.0 / theta)
-    };
+    let tau = if theta <= 0.0 { (rho_plus * root).min(sigma) } else { rho_plus * root.min(1.0 / theta) };
     (tau, (1.0 - theta) / sigma)
 }

@@ -17,9 +17,7 @@ pub(super) struct Limited {
 
 impl Limited {
     pub fn new(pair: Pair) -> Self {
-        Self {
-            pairs: [pair].into(),
-        }
+        Self { pairs: [pair].into() }
     }
 
     pub fn update(&mut self, pair: Pair) {

@@ -24,17 +24,8 @@ struct Sample {
 }
 
 /// Searches from `start` along `direction`, trying `length` first.
-pub(super) fn search(
-    objective: &mut impl Objective,
-    start: &Point,
-    direction: &[f64],
-    mut length: f64,
-) -> Outcome {
-    let sample = |length, point: &Point| Sample {
-        length,
-        loss: point.loss,
-        slope: dot(&point.gradient, direction),
-    };
+pub(super) fn search(objective: &mut impl Objective, start: &Point, direction: &[f64], mut length: f64) -> Outcome {
+    let sample = |length, point: &Point| Sample { length, loss: point.loss, slope: dot(&point.gradient, direction) };
     let origin = sample(0.0, start);
     if !(origin.slope < 0.0 && origin.slope.is_finite()) {
         return Outcome::Failed(None);
@@ -63,19 +54,12 @@ pub(super) fn search(
                 best = Some(point);
             }
         } else {
-            high = Some(Sample {
-                length,
-                loss: f64::INFINITY,
-                slope: f64::NAN,
-            });
+            high = Some(Sample { length, loss: f64::INFINITY, slope: f64::NAN });
         }
 
         length = match high {
             // No change across the bracket could show in the loss.
-            Some(high)
-                if ((high.length - low.length) * origin.slope).abs()
-                    <= f64::EPSILON * origin.loss.abs() =>
-            {
+            Some(high) if ((high.length - low.length) * origin.slope).abs() <= f64::EPSILON * origin.loss.abs() => {
                 break;
             }
             Some(high) => interpolate(low, high),
@@ -94,8 +78,7 @@ fn interpolate(low: Sample, high: Sample) -> f64 {
 /// The next length while the loss is still falling steeply.
 fn extrapolate(near: Sample, far: Sample) -> f64 {
     let beyond = cubic_minimum(near, far).filter(|&fraction| fraction > 1.0);
-    near.length
-        + beyond.map_or(10.0, |fraction| fraction.clamp(2.0, 10.0)) * (far.length - near.length)
+    near.length + beyond.map_or(10.0, |fraction| fraction.clamp(2.0, 10.0)) * (far.length - near.length)
 }
 
 /// Where the cubic through two samples has its minimum: 0 at `from` and 1 at `to`.

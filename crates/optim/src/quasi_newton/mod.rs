@@ -61,12 +61,7 @@ enum Memory {
 impl QuasiNewton {
     /// An optimiser of this many unknowns that has taken no step.
     pub fn new(method: Method, unknowns: usize) -> Self {
-        Self {
-            method,
-            unknowns,
-            memory: None,
-            last: None,
-        }
+        Self { method, unknowns, memory: None, last: None }
     }
 
     /// Moves `x` downhill and returns the new loss. After an error, `x` is the best point found.
@@ -150,17 +145,11 @@ struct Pair {
 impl Pair {
     /// `None` if rounding has spoilt the positive curvature that the Wolfe conditions promise.
     fn between(from: &Point, to: &Point) -> Option<Self> {
-        let difference = |to: &[f64], from: &[f64]| -> Vec<f64> {
-            zip(to, from).map(|(to, from)| to - from).collect()
-        };
+        let difference = |to: &[f64], from: &[f64]| -> Vec<f64> { zip(to, from).map(|(to, from)| to - from).collect() };
         let step = difference(&to.x, &from.x);
         let change = difference(&to.gradient, &from.gradient);
         let curvature = dot(&step, &change);
-        (curvature >= f64::MIN_POSITIVE).then_some(Self {
-            step,
-            change,
-            curvature,
-        })
+        (curvature >= f64::MIN_POSITIVE).then_some(Self { step, change, curvature })
     }
 
     /// `yᵀs / yᵀy`: the multiple of the identity that best maps `y` to `s`.

@@ -13,9 +13,6 @@ pub fn random(rows: usize, columns: usize, seed: u64) -> Array2<f64> {
 pub fn assert_close<D: Dimension>(found: &Array<f64, D>, expected: &Array<f64, D>, tolerance: f64) {
     assert_eq!(found.shape(), expected.shape());
     for (found, expected) in found.iter().zip(expected) {
-        assert!(
-            (found - expected).abs() <= tolerance,
-            "{found} against {expected}"
-        );
+        assert!((found - expected).abs() <= tolerance, "{found} against {expected}");
     }
 }

@@ -93,7 +93,8 @@ impl<'a> Builder<'a> {
             ));
         };
         let (dimension, given) = (outline.dimension(), &self.case.coordinates);
-        let letters: Vec<char> = if given.is_empty() { "xyz"[..dimension].into() } else { given.concat() }.chars().collect();
+        let letters: Vec<char> =
+            if given.is_empty() { "xyz"[..dimension].into() } else { given.concat() }.chars().collect();
         let good = |(index, letter): (usize, &char)| {
             letter.is_ascii_alphabetic() && !"tn".contains(*letter) && !letters[..index].contains(letter)
         };

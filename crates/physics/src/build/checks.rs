@@ -121,7 +121,8 @@ fn symbols(problem: &Problem, term: &Term) -> Result<(), Error> {
 }
 
 fn equations(problem: &Problem, region: usize) -> Result<(), Error> {
-    let own = problem.terms.iter().filter(|term| term.role == Role::Equation && problem.places[term.place].region == region);
+    let own =
+        problem.terms.iter().filter(|term| term.role == Role::Equation && problem.places[term.place].region == region);
     let residuals: Vec<_> = own.map(|term| term.residual).collect();
     let used = Expr::symbols(&residuals);
     let fields = problem.fields.iter().enumerate().filter(|(_, field)| field.region == region && field.guess.is_none());

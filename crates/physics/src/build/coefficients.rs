@@ -65,9 +65,8 @@ pub(super) fn resolve(case: &Case, draft: &mut Draft, given: impl Fn(&str) -> Op
 
 /// The one region whose equations use a coefficient.
 fn home(problem: &Problem, index: usize) -> Result<usize, Error> {
-    let uses = |expr| {
-        Expr::symbols(&[expr]).iter().any(|symbol| matches!(symbol, Symbol::Field(i, _) if *i == FIRST + index))
-    };
+    let uses =
+        |expr| Expr::symbols(&[expr]).iter().any(|symbol| matches!(symbol, Symbol::Field(i, _) if *i == FIRST + index));
     let users = problem.terms.iter().filter(|term| term.role == Role::Equation && uses(term.residual));
     let mut regions: Vec<_> = users.map(|term| problem.places[term.place].region).collect();
     regions.dedup();

@@ -141,7 +141,8 @@ fn periodic(problem: &Problem, region: usize, a: &str, b: &str) -> Result<Place,
     };
     let ((surface, from), (_, to)) = (points(a)?, points(b)?);
     let least = |points: &[Point], axis: usize| points.iter().map(|p| p[axis]).fold(f64::INFINITY, f64::min);
-    let shift: Point = std::array::from_fn(|axis| if axis == TIME { 0.0 } else { least(&to, axis) - least(&from, axis) });
+    let shift: Point =
+        std::array::from_fn(|axis| if axis == TIME { 0.0 } else { least(&to, axis) - least(&from, axis) });
     let shape = &problem.regions[region].shape;
     let lands = |point: &Point| {
         let moved = std::array::from_fn(|axis| point[axis] + shift[axis]);

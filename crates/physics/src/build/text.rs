@@ -64,7 +64,8 @@ impl Definitions {
         let mut scope = own.scope(draft, &everywhere);
         let taken = scope.names.len();
         // The normal yields to anything of the user's by the same name.
-        let components = (0..dimension).map(|axis| (format!("n{}", draft.problem.axes.name(axis)), Value::Scalar(normal[axis])));
+        let components =
+            (0..dimension).map(|axis| (format!("n{}", draft.problem.axes.name(axis)), Value::Scalar(normal[axis])));
         for entry in components.chain([("n".into(), Value::Vector(normal.clone()))]) {
             if !scope.names[..taken].iter().any(|known| known.0 == entry.0) {
                 own.0.push(entry.clone());

@@ -118,9 +118,7 @@ pub struct Unknown {
 
 /// The dialect of RON that case files use: `Some` is implied.
 pub fn dialect() -> ron::Options {
-    ron::Options::default()
-        .with_default_extension(Extensions::IMPLICIT_SOME)
-        .with_recursion_limit(MAX_NESTING)
+    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME).with_recursion_limit(MAX_NESTING)
 }
 
 impl Case {

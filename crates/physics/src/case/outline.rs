@@ -84,9 +84,8 @@ impl Outline {
         let point = |values: &[&Scalar]| -> Result<Vec<f64>, Error> {
             values.iter().zip(units).map(|(value, unit)| value.to_si(unit)).collect()
         };
-        let all = |parts: &[Self]| -> Result<Vec<Shape>, Error> {
-            parts.iter().map(|part| part.convert(units)).collect()
-        };
+        let all =
+            |parts: &[Self]| -> Result<Vec<Shape>, Error> { parts.iter().map(|part| part.convert(units)).collect() };
         let ball = |centre: &[&Scalar], radius: &Scalar| -> Result<Shape, Error> {
             Ok(Shape::Ball { centre: point(centre)?, radius: radius.to_si(&units[0])? })
         };
@@ -104,14 +103,10 @@ impl Outline {
                 Shape::Polygon(vertices.iter().map(vertex).collect::<Result<_, _>>()?)
             }
             Self::File(path) => {
-                return Err(Error::new(format!(
-                    "the outline `{path}` has not been read; open the case from its file"
-                )));
+                return Err(Error::new(format!("the outline `{path}` has not been read; open the case from its file")));
             }
             Self::Union(parts) => Shape::Union(all(parts)?),
-            Self::Holed(outer, holes) => {
-                Shape::Holed { outer: Box::new(outer.convert(units)?), holes: all(holes)? }
-            }
+            Self::Holed(outer, holes) => Shape::Holed { outer: Box::new(outer.convert(units)?), holes: all(holes)? },
             Self::Named(name, inner) => Shape::Named(name.clone(), Box::new(inner.convert(units)?)),
         })
     }

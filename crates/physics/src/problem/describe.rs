@@ -2,7 +2,15 @@
 
 use porepinn_expr::{Expr, Scope, Symbol, Value};
 
-use super::{Problem, Term};
+use porepinn_geometry::Point;
+
+use super::{Problem, Quantity, Term};
+
+/// A number without the last digits that a change of unit disturbs.
+pub fn show(value: f64) -> String {
+    let rounded: f64 = format!("{value:.12e}").parse().unwrap_or(value);
+    format!("{rounded:?}").trim_end_matches(".0").into()
+}
 
 impl Problem {
     /// The name of a symbol. A field whose name other regions share is prefixed by its region.
@@ -28,6 +36,15 @@ impl Problem {
         expr.to_text(&|symbol| self.symbol_name(symbol))
     }
 
+    /// The coordinates of a point that a quantity has, in the user's units.
+    pub fn point_text(&self, quantity: &Quantity, point: &Point) -> String {
+        let coordinate = |&axis: &usize| {
+            let unit = &self.axes.units[axis];
+            format!("{} = {} {unit}", self.axes.name(axis), show(unit.from_si(point[axis]))).trim_end().to_string()
+        };
+        quantity.axes.iter().map(coordinate).collect::<Vec<_>>().join(", ")
+    }
+
     /// A term as an equation.
     pub fn equation_text(&self, term: &Term) -> String {
         let right = if term.source.is_zero() { "0" } else { "(manufactured source)" };
@@ -43,9 +60,8 @@ impl Problem {
         let mut names: Vec<_> = symbols.map(|symbol| (self.symbol_name(symbol), scalar(symbol))).collect();
         let scalars = self.fields.iter().enumerate().map(|(i, f)| (&f.name, i, Value::Scalar(field(i))));
         let vectors = self.groups.iter().filter(|group| group.name != self.fields[group.fields.start].name);
-        let vectors = vectors.map(|group| {
-            (&group.name, group.fields.start, Value::Vector(group.fields.clone().map(field).collect()))
-        });
+        let vectors = vectors
+            .map(|group| (&group.name, group.fields.start, Value::Vector(group.fields.clone().map(field).collect())));
         let visible: Vec<_> =
             scalars.chain(vectors).filter(|entry| regions.contains(&self.fields[entry.1].region)).collect();
         for (name, index, value) in &visible {

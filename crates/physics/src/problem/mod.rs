@@ -14,6 +14,7 @@ use porepinn_geometry::{Point, Shape, TIME};
 use porepinn_units::Unit;
 
 pub use ansatz::{Ansatz, Inputs, NetworkSpec};
+pub use describe::show;
 pub use parameter::Parameter;
 pub use place::{Collocation, Locus, Place};
 pub use quantity::{Quantity, Readings, Stencil, Tap};
@@ -171,6 +172,13 @@ impl Problem {
         let names = || self.quantities.iter().map(|quantity| quantity.name.as_str());
         let found = names().position(|known| known == name);
         found.ok_or_else(|| crate::Error::unknown("field or quantity", name, names()))
+    }
+
+    /// Each set of readings with its quantity. Sets that name no quantity are left out.
+    pub fn observed(&self) -> impl Iterator<Item = (&Quantity, &Readings)> {
+        self.readings
+            .iter()
+            .filter_map(|readings| Some((&self.quantities[self.quantity(&readings.quantity).ok()?], readings)))
     }
 
     /// The least and greatest coordinates of a region, with time.

@@ -27,8 +27,7 @@ pub struct Parameter {
 impl Parameter {
     /// A value in the user's unit, as text.
     pub fn show(&self, value: f64) -> String {
-        let value = format!("{:.12e}", self.unit.from_si(value)).parse().unwrap_or(value);
-        format!("{value:?} {}", self.unit).trim_end().into()
+        format!("{} {}", super::show(self.unit.from_si(value)), self.unit).trim_end().into()
     }
 
     pub(crate) fn set(&mut self, value: &Scalar) -> Result<(), Error> {

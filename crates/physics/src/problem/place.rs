@@ -60,9 +60,7 @@ impl Place {
     /// The boundary that the place is, if it is one.
     pub fn surface(&self) -> Option<&Surface> {
         match &self.locus {
-            Locus::Boundary(surface) | Locus::Interface(surface) | Locus::Periodic(surface, _) => {
-                Some(surface)
-            }
+            Locus::Boundary(surface) | Locus::Interface(surface) | Locus::Periodic(surface, _) => Some(surface),
             _ => None,
         }
     }
@@ -95,10 +93,9 @@ impl Place {
             (Locus::Interior | Locus::Initial, _) => {
                 let shape = match seen {
                     Some((seen, Collocation::Observed)) => seen.clone(),
-                    Some((seen, Collocation::Unseen)) => Shape::Holed {
-                        outer: Box::new(region.shape.clone()),
-                        holes: vec![seen.clone()],
-                    },
+                    Some((seen, Collocation::Unseen)) => {
+                        Shape::Holed { outer: Box::new(region.shape.clone()), holes: vec![seen.clone()] }
+                    }
                     _ => region.shape.clone(),
                 };
                 shape.sample(count, sampler).into_iter().map(inside).collect()

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use porepinn_expr::Expr;
-use porepinn_geometry::{Point, Sample};
+use porepinn_geometry::{Point, Sample, TIME};
 use porepinn_units::Unit;
 use serde::{Deserialize, Serialize};
 
@@ -55,18 +55,37 @@ impl Quantity {
         self.axes.first() == Some(&0)
     }
 
-    /// Adds its taps at a point. Returns false, adding none, if it does not exist there.
-    pub fn taps(&self, problem: &Problem, point: &Point, taps: &mut Vec<Tap>) -> bool {
-        let holds = |&(region, _): &(usize, Expr)| {
-            !self.is_spatial() || problem.regions[region].shape.contains(point)
-        };
-        let timely = !self.axes.contains(&porepinn_geometry::TIME) || problem.axes.spans(point);
-        match (self.parts.iter().position(holds).filter(|_| timely), &self.stencil) {
-            (None, _) => return false,
+    /// Whether it has a value at a point.
+    pub fn exists(&self, problem: &Problem, point: &Point) -> bool {
+        self.part(problem, point).is_some()
+    }
+
+    fn part(&self, problem: &Problem, point: &Point) -> Option<usize> {
+        let holds = |&(region, _): &(usize, Expr)| !self.is_spatial() || problem.regions[region].shape.contains(point);
+        let timely = !self.axes.contains(&TIME) || problem.axes.spans(point);
+        self.parts.iter().position(holds).filter(|_| timely)
+    }
+
+    /// Adds its taps at a point; none where it does not exist.
+    pub fn taps(&self, problem: &Problem, point: &Point, taps: &mut Vec<Tap>) {
+        match (self.part(problem, point), &self.stencil) {
+            (None, _) => {}
             (Some(_), Some(stencil)) => stencil(point, taps),
             (Some(part), None) => taps.push(Tap::new(part, *point, 1.0)),
         }
-        true
+    }
+
+    /// An expression in one region, with no name or unit, for the solver's own use.
+    pub fn of(problem: &Problem, region: usize, expr: Expr) -> Self {
+        Self {
+            name: String::new(),
+            unit: Unit::none(),
+            axes: problem.axes.present(),
+            parts: vec![(region, expr)],
+            stencil: None,
+            primary: false,
+            aliases: Vec::new(),
+        }
     }
 }
 
@@ -82,4 +101,19 @@ pub struct Readings {
     pub values: Vec<f64>,
     /// The standard deviation of each one's noise, if known; zero declares it exact.
     pub sigma: Option<Vec<f64>>,
+}
+
+impl Readings {
+    /// Whether they are declared to have no noise.
+    pub fn are_exact(&self) -> bool {
+        self.sigma.as_ref().is_some_and(|sigma| sigma.iter().all(|&sigma| sigma == 0.0))
+    }
+
+    /// The stated noise of each, if there is any. A reading declared exact among noisy ones gets a
+    /// thousandth of the noisiest.
+    pub fn stated_noise(&self) -> Option<Vec<f64>> {
+        let sigma = self.sigma.as_ref().filter(|_| !self.are_exact())?;
+        let floor = 1e-3 * sigma.iter().copied().fold(0.0, f64::max);
+        Some(sigma.iter().map(|&sigma| if sigma > 0.0 { sigma } else { floor }).collect())
+    }
 }

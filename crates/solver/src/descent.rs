@@ -1,0 +1,209 @@
+//! Gradient methods on all weights: Adam with the ascent on point weights, and quasi-Newton.
+
+use porepinn_loss::{Free, Loss, Surrogate};
+use porepinn_optim::{Adam, Method, QuasiNewton, Stop};
+use porepinn_physics::Parameter;
+use serde::{Deserialize, Serialize};
+
+use crate::meter::{Meter, Task};
+use crate::session::{Session, Stepper};
+
+/// The loss as a function of a vector: the weights, then each fitted parameter in a coordinate of
+/// order one that keeps it inside its bounds.
+struct Objective<'a> {
+    meter: &'a Meter,
+    losses: Vec<&'a mut Loss>,
+    free: Free,
+    parameters: Vec<&'a Parameter>,
+}
+
+/// A parameter's value and slope at a coordinate: the logarithm where it must stay above a bound,
+/// else its size over that of the first guess.
+fn decode(parameter: &Parameter, coordinate: f64) -> (f64, f64) {
+    let (least, greatest) = parameter.bounds;
+    let size = if parameter.value == 0.0 { parameter.unit.to_si(1.0) } else { parameter.value.abs() };
+    let (value, slope) =
+        if parameter.strict { (least + coordinate.exp(), coordinate.exp()) } else { (size * coordinate, size) };
+    (value.clamp(least, greatest), slope)
+}
+
+fn encode(parameter: &Parameter, value: f64) -> f64 {
+    if parameter.strict { (value - parameter.bounds.0).ln() } else { value / decode(parameter, 0.0).1 }
+}
+
+impl<'a> Objective<'a> {
+    fn new<'b: 'a>(session: &Session<'b>, losses: Vec<&'a mut Loss>, surrogate: &Surrogate, fitted: &[usize]) -> Self {
+        let parameters = fitted.iter().map(|&index| &session.problem.parameters[index]).collect();
+        Self { meter: session.meter, losses, free: Free::new(surrogate, false, fitted), parameters }
+    }
+
+    fn get(&self, surrogate: &Surrogate) -> Vec<f64> {
+        let mut x = self.free.get(surrogate);
+        x[self.free.weight_count()..]
+            .iter_mut()
+            .zip(&self.parameters)
+            .for_each(|(x, parameter)| *x = encode(parameter, *x));
+        x
+    }
+
+    fn set(&self, surrogate: &mut Surrogate, x: &[f64]) {
+        self.free.set(surrogate, x);
+        for ((&index, parameter), &x) in
+            self.free.parameters.iter().zip(&self.parameters).zip(&x[self.free.weight_count()..])
+        {
+            surrogate.parameters[index] = decode(parameter, x).0;
+        }
+    }
+
+    fn evaluate(&mut self, surrogate: &mut Surrogate, x: &[f64], gradient: &mut [f64]) -> f64 {
+        self.set(surrogate, x);
+        gradient.fill(0.0);
+        self.meter.count(|work| work.evaluations += 1);
+        let pass = |loss: &mut &mut Loss| loss.gradient(surrogate, &self.free, gradient);
+        let loss = self.meter.time(Task::Gradients, || self.losses.iter_mut().map(pass).sum());
+        for (index, parameter) in (self.free.weight_count()..).zip(&self.parameters) {
+            gradient[index] *= decode(parameter, x[index]).1;
+        }
+        loss
+    }
+
+    /// The entries that shape each network's activation, such as β.
+    fn shapes(&self, surrogate: &Surrogate) -> Vec<usize> {
+        let of = |(layers, columns): (&porepinn_network::Architecture, &std::ops::Range<usize>)| {
+            let start = columns.start;
+            layers.shape_range().map(move |index| start + index)
+        };
+        surrogate.architectures.iter().zip(&self.free.columns).flat_map(of).collect()
+    }
+
+    fn rows(&self) -> Vec<&Loss> {
+        self.losses.iter().map(|loss| &**loss).collect()
+    }
+}
+
+struct AdamRun<'a> {
+    objective: Objective<'a>,
+    gradient: Vec<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct AdamMemory {
+    x: Vec<f64>,
+    descent: Adam,
+    /// The point weights and their optimiser, if they are trained.
+    ascent: Option<(Vec<f64>, Adam)>,
+    left: usize,
+}
+
+impl Stepper for AdamRun<'_> {
+    const PHASE: &'static str = "adam";
+    type Memory = AdamMemory;
+
+    fn step(&mut self, surrogate: &mut Surrogate, memory: &mut AdamMemory) -> (f64, bool) {
+        let Self { objective, gradient } = self;
+        if let Some((attention, _)) = &memory.ascent {
+            objective.losses[0].set_attention(attention);
+        }
+        gradient.resize(memory.x.len(), 0.0);
+        let loss = objective.evaluate(surrogate, &memory.x, gradient);
+        if !loss.is_finite() || gradient.iter().any(|slope| !slope.is_finite()) {
+            return (loss, true);
+        }
+        objective.meter.time(Task::Updates, || {
+            memory.descent.descend(&mut memory.x, gradient);
+            for (layers, columns) in surrogate.architectures.iter().zip(&objective.free.columns) {
+                layers.clamp(&mut memory.x[columns.clone()]);
+            }
+            objective.set(surrogate, &memory.x);
+            if let Some((attention, ascent)) = &mut memory.ascent {
+                objective.losses[0].attention_gradient(gradient);
+                ascent.ascend(attention, gradient);
+                attention.iter_mut().for_each(|weight| *weight = weight.max(0.0));
+            }
+        });
+        memory.left -= 1;
+        (loss, memory.left == 0)
+    }
+
+    fn rows(&self) -> Vec<&Loss> {
+        self.objective.rows()
+    }
+}
+
+/// Takes Adam steps down the loss and, if `ascend`, up it in the point weights.
+pub(crate) fn adam(
+    session: &mut Session,
+    loss: &mut Loss,
+    surrogate: &mut Surrogate,
+    (steps, rate): (usize, f64),
+    ascend: bool,
+) {
+    if steps == 0 {
+        return;
+    }
+    let attention = loss.attention();
+    let ascent = ascend.then(|| (attention.clone(), Adam::new(attention.len(), rate)));
+    let objective = Objective::new(session, vec![&mut *loss], surrogate, &session.problem.fitted());
+    let x = objective.get(surrogate);
+    let memory = AdamMemory { descent: Adam::new(x.len(), rate), x, ascent, left: steps };
+    let memory = session.drive(&mut AdamRun { objective, gradient: Vec::new() }, surrogate, memory);
+    if let Some((attention, _)) = memory.ascent {
+        loss.set_attention(&attention);
+    }
+}
+
+struct QuasiNewtonRun<'a> {
+    objective: Objective<'a>,
+    frozen: Vec<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct QuasiNewtonMemory {
+    x: Vec<f64>,
+    method: QuasiNewton,
+    left: usize,
+    stop: Option<Stop>,
+}
+
+impl Stepper for QuasiNewtonRun<'_> {
+    const PHASE: &'static str = "quasi-newton";
+    type Memory = QuasiNewtonMemory;
+
+    fn step(&mut self, surrogate: &mut Surrogate, memory: &mut QuasiNewtonMemory) -> (f64, bool) {
+        let (meter, Self { objective, frozen }) = (self.objective.meter, self);
+        let mut evaluate = |x: &[f64], gradient: &mut [f64]| {
+            let loss = objective.evaluate(surrogate, x, gradient);
+            frozen.iter().for_each(|&index| gradient[index] = 0.0);
+            loss
+        };
+        let result = meter.time(Task::Updates, || memory.method.step(&mut evaluate, &mut memory.x));
+        objective.set(surrogate, &memory.x);
+        memory.left -= 1;
+        memory.stop = result.err();
+        let loss = result.unwrap_or_else(|_| objective.losses.iter_mut().map(|loss| loss.evaluate(surrogate)).sum());
+        (loss, memory.left == 0 || memory.stop.is_some())
+    }
+
+    fn rows(&self) -> Vec<&Loss> {
+        self.objective.rows()
+    }
+}
+
+/// Takes quasi-Newton steps with the point weights and the activations' shapes frozen. Returns why
+/// it stopped early, if it did.
+pub(crate) fn quasi_newton(
+    session: &mut Session,
+    losses: Vec<&mut Loss>,
+    surrogate: &mut Surrogate,
+    fitted: &[usize],
+    method: Method,
+    steps: usize,
+) -> Option<Stop> {
+    if steps == 0 {
+        return None;
+    }
+    let objective = Objective::new(session, losses, surrogate, fitted);
+    let (x, frozen) = (objective.get(surrogate), objective.shapes(surrogate));
+    let memory = QuasiNewtonMemory { method: QuasiNewton::new(method, x.len()), x, left: steps, stop: None };
+    session.drive(&mut QuasiNewtonRun { objective, frozen }, surrogate, memory).stop
+}
