@@ -2,9 +2,14 @@
 
 use crate::{Expr, Point, TIME, value_at};
 
-fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
+/// The root of the time factor at which [`Layer::progress`] is half way to its limit.
+const KNEE: f64 = 0.3;
+
+/// The depth, in units of √(c t), over which the depth coordinate changes near a face.
+const REACH: f64 = 5.5;
+
+/// Solutions hold about so many times more detail along the time input than along the depth input.
+const ASPECT: f64 = 3.0;
 
 /// A layer that starts uniform and is disturbed at its faces from time zero.
 ///
@@ -30,30 +35,30 @@ impl Layer {
 
     /// Rises from 0 to 1 like √t, and levels off as the layer drains.
     pub fn progress(&self, time: Expr) -> Expr {
-        let saturate = |root: Expr| root / (root + knob("KNEE", 0.3));
+        let saturate = |root: Expr| root / (root + KNEE);
         saturate(self.root(time)) / saturate(self.root(self.duration.into()))
     }
 
-    /// A network's two inputs, each from -1 to 1.
+    /// A network's two inputs, for depth and for time.
     pub fn inputs(&self) -> [Expr; 2] {
         let (depth, time) = (Expr::coordinate(0), Expr::coordinate(TIME));
         let fraction = (depth - self.top) / (self.bottom - self.top);
-        let reach = knob("REACH", 5.0) * self.root(time);
+        let reach = REACH * self.root(time);
         let across = ((fraction / reach).erf() - ((1.0 - fraction) / reach).erf()) / (1.0 / reach).erf();
-        [across, (2.0 * self.progress(time) - 1.0) * knob("ASPECT", 1.0)]
+        [across, (2.0 * self.progress(time) - 1.0) * ASPECT]
     }
 
     /// Spreads points over those inputs, more closely toward their ends.
     pub fn crowding(self) -> impl Fn(Point, &[f64]) -> Point + Send + Sync {
         let last = self.root(self.duration.into());
-        let (knee, reach0) = (knob("KNEE", 0.3), knob("REACH", 5.0));
+
         move |unit, parameters| {
             let chebyshev = |unit: f64| (unit * std::f64::consts::FRAC_PI_2).sin().powi(2);
             let last = value_at(last, &unit, parameters);
-            let saturated = chebyshev(unit[TIME]).max(1e-4) * last / (last + knee);
-            let root = knee * saturated / (1.0 - saturated);
+            let saturated = chebyshev(unit[TIME]).max(1e-4) * last / (last + KNEE);
+            let root = KNEE * saturated / (1.0 - saturated);
             // tanh stands in for erf, whose inverse has no closed form.
-            let (across, reach) = (chebyshev(unit[0]), 0.8 * reach0 * root);
+            let (across, reach) = (chebyshev(unit[0]), 0.8 * REACH * root);
             let from_face = reach * (2.0 * across.min(1.0 - across) * (0.5 / reach).tanh()).atanh();
             let fraction = if across < 0.5 { from_face.min(0.5) } else { 1.0 - from_face.min(0.5) };
             [self.top + fraction * (self.bottom - self.top), 0.0, 0.0, self.duration * (root / last).powi(2)]

@@ -79,5 +79,5 @@ pub fn solve(
 /// Whether the equations and conditions alone determine the fields, judged on a very small network.
 pub fn is_determined(problem: &Problem) -> bool {
     let (meter, settings, observer) = (Meter::new(), Settings::default(), &mut ());
-    auto::forward_start(&mut Session::new(&meter, problem, &settings, observer, Journal::default()), None).1
+    auto::start(&mut Session::new(&meter, problem, &settings, observer, Journal::default()), None).1
 }

@@ -41,6 +41,15 @@ pub(crate) struct Set {
     pub size: f64,
 }
 
+/// Rows that hold the weights back.
+#[derive(Clone, Copy)]
+pub(crate) struct Ridge {
+    /// Their pull toward zero.
+    pub anchor: f64,
+    /// Their pull toward where they are.
+    pub damping: f64,
+}
+
 pub(crate) struct System<'a> {
     pub meter: &'a Meter,
     /// Equations, conditions, and readings that are declared exact.
@@ -134,13 +143,14 @@ impl<'a> System<'a> {
         meter.time(Task::Residuals, || self.losses_mut().map(|loss| loss.evaluate(surrogate)).sum())
     }
 
-    /// The QR factor of the physics and the priors, with a ridge on the weights: toward zero if
-    /// `anchored`, else toward where they are.
-    pub fn factor_physics(&mut self, surrogate: &Surrogate, free: &Free, ridge: f64, anchored: bool) -> Triangle {
+    /// The QR factor of the physics and the priors, with a ridge on the weights.
+    pub fn factor_physics(&mut self, surrogate: &Surrogate, free: &Free, Ridge { anchor, damping }: Ridge) -> Triangle {
+        let ridge = anchor.hypot(damping);
         let mut diagonal = vec![ridge; free.weight_count()];
+        let mut pull: Vec<_> =
+            free.get(surrogate)[..diagonal.len()].iter().map(|x| x * anchor * anchor / ridge).collect();
         diagonal.resize(free.count(), 0.0);
-        let pull: Vec<_> =
-            free.get(surrogate).iter().zip(&diagonal).map(|(x, ridge)| x * ridge * f64::from(anchored)).collect();
+        pull.resize(free.count(), 0.0);
         let mut triangle = Triangle::with_ridge(&diagonal, &pull, free.parameters.len());
         self.meter.count(|work| work.factorisations += 1);
         absorb(self.meter, &mut self.physics, surrogate, free, &mut triangle);

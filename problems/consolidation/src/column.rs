@@ -87,6 +87,8 @@ impl Column {
         let onset = if sudden { t.step() } else { layer.progress(t).powi(2) };
         soil.trial(u, load * (1.0 + onset * soil.network("u", &layer.inputs())));
         soil.crowd(layer.crowding());
+        // A residual matters in proportion to the disturbance that it is a share of.
+        soil.emphasise(if sudden { layer.progress(t) } else { onset });
         self.add_settlement(model, soil, u, thickness);
         model.reference("u", move |points, parameters| self.solution(rates, points, parameters));
         Ok(())

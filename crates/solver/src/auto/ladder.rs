@@ -87,9 +87,10 @@ fn blank(
 
 /// Solves for a candidate's read-out weights from where they are.
 pub(super) fn settle(session: &mut Session, candidate: &mut Candidate, system: &mut System, learn: bool, gain: f64) {
-    let (free, linear) = (candidate.free(&[]), candidate.is_linear(session.problem));
-    let memory = Memory::new(candidate.noise.clone());
-    let mut readout = Readout { system, free, linear, learn, gain };
+    let free = candidate.free(&[]);
+    let begun = free.get(&candidate.surrogate).iter().any(|&weight| weight != 0.0);
+    let memory = Memory::new(candidate.noise.clone(), begun || candidate.is_linear(session.problem));
+    let mut readout = Readout { system, free, learn, gain };
     candidate.noise = session.drive(&mut readout, &mut candidate.surrogate, memory).noise;
     system.weigh(&candidate.surrogate, &mut candidate.noise);
     candidate.unit = system.unit;

@@ -12,7 +12,7 @@ use porepinn_loss::Surrogate;
 pub(crate) use candidate::{Candidate, Stage, Verdict};
 pub(crate) use deep::{is_dense, layers as deep_layers};
 pub(crate) use ladder::Goal;
-pub(crate) use readout::least_ridge;
+pub(crate) use readout::LEAST_RIDGE;
 
 use crate::session::Session;
 use crate::system::System;
@@ -22,17 +22,14 @@ use crate::{Solution, Stages, Status, infer};
 pub(crate) const TRUSTED: f64 = 3e-4;
 
 /// A read-out solve that reaches this is not beaten by deep networks at any fair price.
-const SMOOTH: f64 = 1e-6;
+const SMOOTH: f64 = 3e-5;
 
 /// The steps that deep networks take to follow a change of parameters.
 const FOLLOWING_STEPS: usize = 15;
 
 pub(crate) fn solve(session: &mut Session, warm: Option<&Surrogate>) -> Solution {
     let problem = session.problem;
-    let (mut candidate, determined) = forward_start(session, warm);
-    if !determined && !problem.readings.is_empty() {
-        candidate = ladder::first(session, &problem.values(), true, warm);
-    }
+    let (mut candidate, determined) = start(session, warm);
     let mut settled = true;
     if !problem.fitted().is_empty() {
         (candidate, settled) = infer::calibrate(session, candidate);
@@ -72,13 +69,18 @@ pub(crate) fn solve(session: &mut Session, warm: Option<&Surrogate>) -> Solution
     solution
 }
 
-/// A rough solution of the physics alone, and whether the physics determines the fields.
-pub(crate) fn forward_start(session: &mut Session, warm: Option<&Surrogate>) -> (Candidate, bool) {
+/// A rough solution, and whether the physics alone determines the fields. Where it does not, the
+/// solution is fitted to any readings too.
+pub(crate) fn start(session: &mut Session, warm: Option<&Surrogate>) -> (Candidate, bool) {
     let problem = session.problem;
-    let rough = ladder::first(session, &problem.values(), false, warm);
+    let assimilates = problem.tailored.is_none() && !problem.readings.is_empty();
+    let rough = ladder::first(session, &problem.values(), assimilates, warm);
     let unknown = problem.fields.iter().any(|field| field.guess.is_some());
     let determined = !unknown && (problem.tailored.is_some() || infer::is_pinned(session, &rough));
-    (rough, determined)
+    match determined && assimilates {
+        true => (ladder::first(session, &problem.values(), false, warm), true),
+        false => (rough, determined),
+    }
 }
 
 /// Improves a candidate toward the goal, going deep if read-out networks stall above `smooth`.

@@ -1,4 +1,4 @@
-//! Stage 1: Gauss-Newton on the last layers alone, by QR, with a ridge that falls.
+//! Stage 1: Gauss-Newton on the last layers alone, by QR, with a damping that falls to nothing.
 
 use porepinn_loss::{Free, Loss, Surrogate};
 use serde::{Deserialize, Serialize};
@@ -6,21 +6,19 @@ use serde::{Deserialize, Serialize};
 use crate::meter::Task;
 use crate::session::Stepper;
 use crate::statistics::squares;
-use crate::system::{Noise, System};
+use crate::system::{Noise, Ridge, System};
 
 /// The least ridge: a little above the rounding error of rows of size one.
-pub(crate) fn least_ridge() -> f64 {
-    crate::networks::knob("RIDGE", 1e-13)
-}
+pub(crate) const LEAST_RIDGE: f64 = 1e-13;
 
-const FIRST_RIDGE: f64 = 1e-2;
+/// The damping of a first step from nothing. With none, that step leaves huge weights behind.
+const FIRST_DAMPING: f64 = 1e-2;
+
 const MOST_STEPS: usize = 40;
 
 pub(crate) struct Readout<'a, 'b> {
     pub system: &'a mut System<'b>,
     pub free: Free,
-    /// Whether the rows are linear in the weights, so that one step solves them.
-    pub linear: bool,
     /// Whether to re-estimate the noise and the ridge as it goes.
     pub learn: bool,
     /// The share of the loss that a step must still promise.
@@ -30,21 +28,22 @@ pub(crate) struct Readout<'a, 'b> {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Memory {
     pub noise: Noise,
-    ridge: f64,
+    damping: f64,
     steps: usize,
     stalls: usize,
 }
 
 impl Memory {
-    pub fn new(noise: Noise) -> Self {
-        Self { noise, ridge: 10.0 * FIRST_RIDGE, steps: 0, stalls: 0 }
+    /// A `near` start is one whose linearisation can be trusted.
+    pub fn new(noise: Noise, near: bool) -> Self {
+        Self { noise, damping: if near { 0.0 } else { FIRST_DAMPING }, steps: 0, stalls: 0 }
     }
 }
 
 impl Readout<'_, '_> {
-    /// The ridge at which to end: what the evidence asks for, if there are noisy readings.
-    fn last_ridge(&self, surrogate: &Surrogate, noise: &Noise) -> f64 {
-        (self.system.unit / noise.spread(surrogate, &self.free)).max(least_ridge())
+    /// The pull of the weights toward zero: what the evidence asks for, if there are noisy readings.
+    fn anchor(&self, surrogate: &Surrogate, noise: &Noise) -> f64 {
+        (self.system.unit / noise.spread(surrogate, &self.free)).max(LEAST_RIDGE)
     }
 }
 
@@ -57,16 +56,12 @@ impl Stepper for Readout<'_, '_> {
         if !before.is_finite() {
             return (before, true);
         }
-        // Far from the solution a large ridge keeps the linearisation honest.
-        let caution =
-            if self.linear { 0.0 } else { (memory.ridge / 10.0).min(self.system.physics.total().max(before * 1e4)) };
-        let last_ridge = self.last_ridge(surrogate, &memory.noise);
-        let ridge = caution.max(last_ridge);
+        let (anchor, damping) = (self.anchor(surrogate, &memory.noise), memory.damping);
         let (meter, system, free) = (self.system.meter, &mut *self.system, &self.free);
         let start = free.get(surrogate);
         let moved = |step: &[f64], length: f64| start.iter().zip(step).map(|(x, d)| x + length * d).collect::<Vec<_>>();
 
-        let mut triangle = system.factor_physics(surrogate, free, ridge, true);
+        let mut triangle = system.factor_physics(surrogate, free, Ridge { anchor, damping });
         let learn = self.learn && !system.sets.is_empty();
         let unforced = learn.then(|| squares(moved(&triangle.step(), 1.0)));
         system.absorb_readings(surrogate, free, &mut triangle);
@@ -76,17 +71,15 @@ impl Stepper for Readout<'_, '_> {
             memory.noise.update_spread(squares(moved(&step, 1.0)) - unforced);
         }
 
-        let penalty = |x: &[f64]| ridge * ridge * squares(x.iter().copied());
-        let (old, promised) = (before + penalty(&start), triangle.remainder());
-        let mut lengths = (0..8).map(|halvings| 0.5_f64.powi(halvings)).chain([0.0]);
+        let penalty = |x: &[f64]| anchor * anchor * squares(x.iter().copied());
+        let old = before + penalty(&start);
         let (mut loss, mut new, mut length) = (before, old, 0.0);
-        for trial in &mut lengths {
+        for trial in (0..6).map(|halvings| 0.5_f64.powi(halvings)).chain([0.0]) {
             let x = moved(&step, trial);
             free.set(surrogate, &x);
             loss = system.evaluate(surrogate);
             (new, length) = (loss + penalty(&x), trial);
-            // Near the solution a full step may raise the loss a little and still be the best way on.
-            if new < old || (trial == 1.0 && new < 1e-3 * memory.ridge && memory.stalls == 0) {
+            if new < old {
                 break;
             }
         }
@@ -97,12 +90,24 @@ impl Stepper for Readout<'_, '_> {
         }
         let near = |a: f64, b: f64, factor: f64| a <= factor * b && b <= factor * a;
         let settled = sigma.iter().zip(&memory.noise.sigma).all(|(&a, &b)| near(a, b, 1.1))
-            && near(ridge, self.last_ridge(surrogate, &memory.noise), 1.3);
-        memory.steps += 1;
-        memory.ridge = ridge;
-        memory.stalls += usize::from(new > 0.9 * old && length < 1.0 || new > old);
+            && near(anchor, self.anchor(surrogate, &memory.noise), 1.3);
         // The step did what its model promised, so another would find the same model.
-        let exhausted = length == 1.0 && (new - promised).abs() <= self.gain * new + 1e-26;
+        let (promised, slack) = (triangle.remainder(), self.gain * new + 1e-26);
+        let exhausted = damping <= anchor && ((new - promised).abs() <= slack || old - promised <= slack);
+        memory.steps += 1;
+        memory.stalls += usize::from(new > 0.9 * old && length < 1.0);
+        memory.damping = match length {
+            1.0 if new - promised <= slack => damping / 1e4,
+            1.0 => damping / 100.0,
+            // The step was too long by about this factor, in directions that damping holds back.
+            _ => (10.0 * damping).max((old / squares(step)).sqrt() * 0.3 / length.max(0.01)).min(1.0),
+        };
+        if std::env::var("TRACE2").is_ok() {
+            eprintln!(
+                "  old {old:.2e} new {new:.2e} promised {promised:.2e} length {length} damping {damping:.1e} anchor {anchor:.1e} {:?}",
+                memory.noise
+            );
+        }
         (loss, (settled && exhausted) || memory.stalls >= 3 || memory.steps >= MOST_STEPS)
     }
 

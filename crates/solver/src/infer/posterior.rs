@@ -12,6 +12,7 @@ use crate::points::Points;
 use crate::predict::{predict, slopes};
 use crate::session::Session;
 use crate::statistics::{rms, squares};
+use crate::system::{Noise, Ridge, System};
 
 /// The most columns that a posterior keeps. More are replaced by this many random sums of them,
 /// which changes a standard deviation by about 4%.
@@ -122,9 +123,10 @@ pub(super) fn relative_spread(
 
 /// Whether the physics alone leaves no change of the fields that its residuals would not show.
 pub(crate) fn is_pinned(session: &mut Session, rough: &Candidate) -> bool {
-    let (mut system, free) = (rough.system(session), rough.free(&[]));
-    system.weigh(&rough.surrogate, &mut rough.noise.clone());
-    let triangle = system.factor_physics(&rough.surrogate, &free, OPEN_RIDGE, false);
+    let free = rough.free(&[]);
+    let mut system = System::new(session.meter, session.problem, &rough.points, &rough.surrogate, false);
+    system.weigh(&rough.surrogate, &mut Noise::default());
+    let triangle = system.factor_physics(&rough.surrogate, &free, Ridge { anchor: 0.0, damping: OPEN_RIDGE });
     let inverse = session.meter.time(Task::Factorisations, || triangle.inverse());
     let spread = relative_spread(session, &rough.surrogate, &free, inverse.view());
     if std::env::var("TRACE").is_ok() {

@@ -7,12 +7,12 @@ use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use porepinn_optim::{Rows, Triangle};
 use porepinn_physics::{Problem, Readings};
 
-use crate::auto::{Candidate, Stage, least_ridge};
+use crate::auto::{Candidate, LEAST_RIDGE, Stage};
 use crate::meter::Task;
 use crate::predict::{predict, slopes};
 use crate::session::Session;
 use crate::statistics::{rms, squares};
-use crate::system::System;
+use crate::system::{Ridge, System};
 
 /// The noise, relative to the readings, below which they are taken as exact.
 const LEAST_NOISE: f64 = 1e-11;
@@ -100,7 +100,7 @@ impl Merit {
         let prior = candidate.unit / candidate.noise.spread(&candidate.surrogate, &candidate.free(&[]));
         match candidate.stage {
             Stage::Deep(damping) if !candidate.assimilates => damping.sqrt(),
-            _ => prior.max(least_ridge()),
+            _ => prior.max(LEAST_RIDGE),
         }
     }
 
@@ -136,8 +136,9 @@ impl Merit {
         let (problem, free) = (session.problem, candidate.free(&self.fitted));
         let (weights, count) = (free.weight_count(), self.fitted.len());
         system.weigh(&candidate.surrogate, &mut candidate.noise);
-        let mut triangle =
-            system.factor_physics(&candidate.surrogate, &free, Self::ridge(candidate), candidate.assimilates);
+        let ridge = Self::ridge(candidate);
+        let (anchor, damping) = if candidate.assimilates { (ridge, 0.0) } else { (0.0, ridge) };
+        let mut triangle = system.factor_physics(&candidate.surrogate, &free, Ridge { anchor, damping });
         system.absorb_readings(&candidate.surrogate, &free, &mut triangle);
         let factor = triangle.matrix();
         let mut tangent = Array2::zeros((weights + count, count));
