@@ -1,0 +1,115 @@
+//! Charts of lines, dots and bands.
+
+use crate::Figure;
+use crate::draw::{Axis, Canvas, Colour, Frame, Mark, Pen, Scale};
+
+/// The size of the plotting area, in pixels.
+const SIZE: (f64, f64) = (500.0, 290.0);
+
+/// The most points of one series that are drawn.
+pub(crate) const MOST_POINTS: usize = 1200;
+
+/// How a series is drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Style {
+    /// A solid line.
+    #[default]
+    Line,
+    /// A dot at each point.
+    Dots,
+    /// A dashed line.
+    Dashed,
+}
+
+/// Points that belong together. Those that an axis cannot show, such as NaN, are left out.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Series {
+    /// Its name in the legend; an empty one has no entry. Series of one name share a colour.
+    pub name: String,
+    /// Its x and y.
+    pub points: Vec<(f64, f64)>,
+    /// The low and high y at each point, or nothing. Shaded along a line, and bars on dots.
+    pub band: Vec<(f64, f64)>,
+    /// How it is drawn.
+    pub style: Style,
+}
+
+impl Series {
+    /// A series with no band.
+    pub fn new(name: impl Into<String>, style: Style, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        Self { name: name.into(), points: points.into_iter().collect(), band: Vec::new(), style }
+    }
+
+    /// The lower and upper edge of the band at each point.
+    fn edges(&self) -> impl Iterator<Item = [(f64, f64); 2]> {
+        self.points.iter().zip(&self.band).map(|(&(x, _), &(low, high))| [(x, low), (x, high)])
+    }
+
+    fn marks(&self, frame: &Frame, colour: Colour) -> [Mark; 2] {
+        let shown = |point: &(f64, f64)| frame.x.shows(point.0) && frame.y.shows(point.1);
+        let points = thin(&self.points.iter().copied().filter(shown).collect::<Vec<_>>(), MOST_POINTS);
+        let edges = thin(&self.edges().collect::<Vec<_>>(), MOST_POINTS);
+        let pen = Pen { colour, width: 1.8, dashed: self.style == Style::Dashed };
+        if self.style == Style::Dots || points.len() == 1 {
+            let bars = Mark::Lines(Pen::thin(colour), edges.iter().map(|bar| bar.to_vec()).collect());
+            return [bars, Mark::Dots(Pen { width: dot_size(points.len()), dashed: false, colour }, points)];
+        }
+        let outline = edges.iter().map(|edge| edge[0]).chain(edges.iter().rev().map(|edge| edge[1]));
+        [Mark::Shade(colour, outline.collect()), Mark::Lines(pen, vec![points])]
+    }
+}
+
+/// Series on shared axes.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Chart {
+    /// What it shows.
+    pub title: String,
+    /// The horizontal axis.
+    pub x: Axis,
+    /// The vertical axis.
+    pub y: Axis,
+    /// What is drawn, the last on top.
+    pub series: Vec<Series>,
+}
+
+impl Chart {
+    /// Draws the chart, under a file stem made from `name`. The title is inside the picture, so
+    /// the caption is empty.
+    pub fn figure(&self, name: &str) -> Figure {
+        let all =
+            || self.series.iter().flat_map(|series| series.points.iter().copied().chain(series.edges().flatten()));
+        let drawn = || all().filter(|&(x, y)| self.x.shows(x) && self.y.shows(y));
+        let x = Scale::around(&self.x, drawn().map(|point| point.0));
+        let y = Scale::around(&self.y, drawn().map(|point| point.1));
+        let frame = Frame::new(x, y, SIZE);
+        let mut names: Vec<&str> = Vec::new();
+        for series in self.series.iter().filter(|series| !series.name.is_empty()) {
+            if !names.contains(&series.name.as_str()) {
+                names.push(&series.name);
+            }
+        }
+        let mut canvas = Canvas::new(&self.title);
+        let mut marks = Vec::new();
+        for series in &self.series {
+            let colour = names.iter().position(|name| *name == series.name).map_or(Colour::INK, Colour::nth);
+            let [band, line] = series.marks(&frame, colour);
+            canvas.key(&series.name, &line);
+            marks.extend([band, line]);
+        }
+        canvas.panel(&frame, &marks);
+        canvas.figure(name, "")
+    }
+}
+
+/// At most `most` items, evenly chosen, with the first and the last.
+pub(crate) fn thin<T: Clone>(items: &[T], most: usize) -> Vec<T> {
+    match items.len() {
+        count if count <= most => items.to_vec(),
+        count => (0..most).map(|index| items[index * (count - 1) / (most - 1).max(1)].clone()).collect(),
+    }
+}
+
+/// The diameter of dots: the more there are, the smaller.
+pub(crate) fn dot_size(count: usize) -> f64 {
+    (12.0 / (count as f64).powf(0.22)).clamp(2.5, 6.5)
+}

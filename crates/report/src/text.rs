@@ -1,0 +1,52 @@
+//! Numbers and names as people read them.
+
+/// A number to four significant digits, without trailing zeros; a dash for NaN.
+///
+/// ```
+/// use porepinn_report::number;
+/// assert_eq!([number(3.14159), number(1.2e-9), number(98765.0)], ["3.142", "1.2e-9", "98770"]);
+/// ```
+pub fn number(value: f64) -> String {
+    digits(value, 4)
+}
+
+/// A number to so many significant digits.
+pub(crate) fn digits(value: f64, count: usize) -> String {
+    let rounded: f64 = format!("{value:.*e}", count - 1).parse().unwrap_or(value);
+    match rounded.abs() {
+        size if size.is_nan() => "–".into(),
+        0.0 => "0".into(),
+        f64::INFINITY => if value > 0.0 { "∞" } else { "-∞" }.into(),
+        1e-3..1e5 => rounded.to_string(),
+        _ => format!("{rounded:e}"),
+    }
+}
+
+/// Text without the characters that XML cannot hold.
+pub(crate) fn printable(text: &str) -> String {
+    let allowed = |c: &char| matches!(c, '\n' | '\t') || !(c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'));
+    text.chars().filter(allowed).collect()
+}
+
+/// Text for the inside of an HTML or SVG element.
+pub(crate) fn escape(text: &str) -> String {
+    html_escape::encode_text(&printable(text)).into()
+}
+
+/// Text of at most `length` characters, which keeps both ends because names differ at either.
+pub(crate) fn shorten(text: &str, length: usize) -> String {
+    let letters: Vec<_> = printable(text).chars().collect();
+    if letters.len() <= length {
+        return letters.iter().collect();
+    }
+    let kept = length.saturating_sub(1) / 2;
+    letters[..kept].iter().chain(&['…']).chain(&letters[letters.len() - kept..]).collect()
+}
+
+/// A name that is safe as a file stem, also where case is ignored.
+pub(crate) fn stem(name: &str) -> String {
+    let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+    let mut stem = words.collect::<Vec<_>>().join("-").to_lowercase();
+    stem.truncate(80);
+    if stem.is_empty() { "figure".into() } else { stem }
+}
