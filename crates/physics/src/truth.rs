@@ -6,7 +6,7 @@ use porepinn_geometry::{Point, Sampler, Sequence, Surface, TIME, stream};
 use rand_distr::{Distribution, StandardNormal};
 
 use crate::case::{Layout, Synthetic};
-use crate::{Error, Problem, Readings, grid};
+use crate::{Error, Expr, Problem, Readings, grid};
 
 /// A quantity at many points, for given values of the parameters.
 pub(crate) type Solution = Arc<dyn Fn(&[Point], &[f64]) -> Vec<f64> + Send + Sync>;
@@ -21,6 +21,8 @@ const STREAM: u32 = 1;
 #[derive(Clone, Default)]
 pub struct Truth {
     pub(crate) solutions: Vec<(String, Solution)>,
+    /// The closed form of each field, where the case gives one.
+    pub formulas: Vec<Option<Expr>>,
     /// The true value of each parameter.
     pub parameters: Vec<f64>,
 }

@@ -26,6 +26,7 @@ pub(crate) struct Draft {
     pub coefficients: Vec<(String, Unit, f64)>,
     pub ansatz: Ansatz,
     pub solutions: Vec<(String, Solution)>,
+    pub formulas: Vec<Option<Expr>>,
     /// Whether the case changed what the model's trial functions and references assume.
     pub altered: bool,
     /// Whether the model forbids such changes.

@@ -47,7 +47,11 @@ impl Case {
         draft.error.take().map_or(stated, Err)?;
         parameters::add_own(self, &mut draft)?;
         let exact = text::apply(self, &mut draft)?;
-        let truth = Truth { solutions: std::mem::take(&mut draft.solutions), parameters: draft.problem.values() };
+        let truth = Truth {
+            solutions: std::mem::take(&mut draft.solutions),
+            formulas: std::mem::take(&mut draft.formulas),
+            parameters: draft.problem.values(),
+        };
         manufacture(&mut draft.problem, &exact)?;
         checks::check(self, &draft)?;
         parameters::free(self, &mut draft)?;

@@ -215,5 +215,6 @@ fn solutions(case: &Case, draft: &mut Draft, own: &Definitions) -> Result<Vec<Op
             draft.solutions.push((quantity.name.clone(), Arc::new(solution)));
         }
     }
+    draft.formulas = known;
     Ok(exact)
 }
