@@ -76,11 +76,8 @@ impl Chart {
     /// Draws the chart, under a file stem made from `name`. The title is inside the picture, so
     /// the caption is empty.
     pub fn figure(&self, name: &str) -> Figure {
-        let all =
-            || self.series.iter().flat_map(|series| series.points.iter().copied().chain(series.edges().flatten()));
-        let drawn = || all().filter(|&(x, y)| self.x.shows(x) && self.y.shows(y));
-        let x = Scale::around(&self.x, drawn().map(|point| point.0));
-        let y = Scale::around(&self.y, drawn().map(|point| point.1));
+        let x = Scale::around(&self.x, self.drawn().map(|point| point.0));
+        let y = Scale::around(&self.y, self.drawn().map(|point| point.1));
         let frame = Frame::new(x, y, SIZE);
         let mut names: Vec<&str> = Vec::new();
         for series in self.series.iter().filter(|series| !series.name.is_empty()) {
@@ -96,17 +93,30 @@ impl Chart {
             canvas.key(&series.name, &line);
             marks.extend([band, line]);
         }
-        canvas.panel(&frame, &marks);
+        canvas.panel("", &frame, &marks);
         canvas.figure(name, "")
+    }
+
+    /// The figure with a caption, unless there is nothing to see.
+    pub(crate) fn captioned(&self, name: &str, caption: &str) -> Option<Figure> {
+        self.drawn().next().map(|_| Figure { caption: caption.into(), ..self.figure(name) })
+    }
+
+    fn drawn(&self) -> impl Iterator<Item = (f64, f64)> {
+        let all = self.series.iter().flat_map(|series| series.points.iter().copied().chain(series.edges().flatten()));
+        all.filter(|&(x, y)| self.x.shows(x) && self.y.shows(y))
     }
 }
 
-/// At most `most` items, evenly chosen, with the first and the last.
+/// At most `most` items in their order, with the first and the last.
 pub(crate) fn thin<T: Clone>(items: &[T], most: usize) -> Vec<T> {
-    match items.len() {
-        count if count <= most => items.to_vec(),
-        count => (0..most).map(|index| items[index * (count - 1) / (most - 1).max(1)].clone()).collect(),
+    if items.len() <= most {
+        return items.to_vec();
     }
+    // A regular stride could miss one of several interleaved instruments altogether.
+    let stride = (items.len() - 1) as f64 / (most - 1) as f64;
+    let chosen = (0..most - 1).map(|step| step as f64).map(|step| (step + (step * 0.618_034).fract()) * stride);
+    chosen.map(|index| &items[index as usize]).chain(items.last()).cloned().collect()
 }
 
 /// The diameter of dots: the more there are, the smaller.

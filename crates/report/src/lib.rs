@@ -7,6 +7,8 @@
 mod chart;
 mod draw;
 mod html;
+mod pictures;
+mod summary;
 mod text;
 
 use porepinn_physics::{Problem, Truth};
@@ -75,7 +77,17 @@ pub struct Page {
 
 /// The report of a run, whether it succeeded or not.
 pub fn report(run: &Run) -> Page {
-    page(run.title, &run.solution.verdict, run.tables, Vec::new())
+    let mut html = Html::new(run.title);
+    html.paragraphs(run.description);
+    summary::verdict(&mut html, run.solution);
+    summary::results(&mut html, run);
+    for (heading, figures) in pictures::sections(run).into_iter().filter(|section| !section.1.is_empty()) {
+        summary::heading(&mut html, heading, run.solution);
+        html.figures(figures);
+    }
+    summary::equations(&mut html, run.problem);
+    summary::repetition(&mut html, run);
+    html.finish()
 }
 
 /// A page of text, tables and figures. Blank lines part the paragraphs of `text`.

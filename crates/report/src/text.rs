@@ -1,10 +1,12 @@
 //! Numbers and names as people read them.
 
+use porepinn_physics::Unit;
+
 /// A number to four significant digits, without trailing zeros; a dash for NaN.
 ///
 /// ```
 /// use porepinn_report::number;
-/// assert_eq!([number(3.14159), number(1.2e-9), number(98765.0)], ["3.142", "1.2e-9", "98770"]);
+/// assert_eq!([number(2.34567), number(1.2e-9), number(98765.0)], ["2.346", "1.2e-9", "98770"]);
 /// ```
 pub fn number(value: f64) -> String {
     digits(value, 4)
@@ -20,6 +22,17 @@ pub(crate) fn digits(value: f64, count: usize) -> String {
         1e-3..1e5 => rounded.to_string(),
         _ => format!("{rounded:e}"),
     }
+}
+
+/// A name with its unit, if it has one.
+pub(crate) fn label(name: &str, unit: &Unit) -> String {
+    let unit = unit.to_string();
+    if unit.is_empty() { name.into() } else { format!("{name} ({unit})") }
+}
+
+/// A value in SI as a number in a unit, followed by that unit.
+pub(crate) fn measure(value: f64, unit: &Unit) -> String {
+    format!("{} {unit}", number(unit.from_si(value))).trim_end().into()
 }
 
 /// Text without the characters that XML cannot hold.

@@ -1,7 +1,7 @@
 //! Laying out a figure: a title, panels and a legend.
 
 use super::axes::{AFTER, Axes, BELOW, LETTER};
-use super::{Colour, Mark, Scale};
+use super::{Colour, Mark, Scale, Shading};
 use crate::Figure;
 use crate::text::{escape, shorten, stem};
 
@@ -37,29 +37,43 @@ pub(crate) struct Canvas {
     title: String,
     body: String,
     keys: Vec<(String, Vec<Mark>)>,
+    /// Where the panels begin.
+    top: f64,
     width: f64,
     height: f64,
 }
 
 impl Canvas {
-    const TOP: f64 = 32.0;
-
     pub fn new(title: &str) -> Self {
-        Self { title: title.into(), body: String::new(), keys: Vec::new(), width: 0.0, height: 0.0 }
+        Self { title: title.into(), body: String::new(), keys: Vec::new(), top: 32.0, width: 0.0, height: 0.0 }
     }
 
-    /// Adds a frame with its axes and what is in it.
-    pub fn panel(&mut self, frame: &Frame, marks: &[Mark]) {
+    /// Adds a frame with its axes and what is in it. Give every panel a heading, or none.
+    pub fn panel(&mut self, heading: &str, frame: &Frame, marks: &[Mark]) {
         let axes = Axes::new(frame);
         let left = self.width + axes.beside();
-        self.body += &axes.svg((left, Self::TOP), false);
+        if !heading.is_empty() {
+            self.top = 50.0;
+            self.body += &text((left + frame.size.0 / 2.0, 42.0), r#"font-size="13" text-anchor="middle""#, heading);
+        }
+        self.body += &axes.svg((left, self.top), false);
         self.fill(frame, left, marks);
         self.width = left + frame.size.0 + AFTER;
     }
 
+    /// Adds a colour bar as tall as the panels.
+    pub fn bar(&mut self, shading: &Shading) {
+        let scale = &shading.scale;
+        let frame = Frame::new(scale.clone(), scale.clone(), (14.0, self.height - self.top - BELOW));
+        let (axes, left) = (Axes::new(&frame), self.width);
+        self.width += frame.size.0 + axes.beside() + 4.0;
+        self.body += &axes.svg((left, self.top), true);
+        self.fill(&frame, left, &[shading.image((1, 128), |_, up| scale.value(up))]);
+    }
+
     /// A nested `svg` clips its content without an id, which could clash among a page's figures.
     fn fill(&mut self, frame: &Frame, left: f64, marks: &[Mark]) {
-        let ((width, height), top) = (frame.size, Self::TOP);
+        let ((width, height), top) = (frame.size, self.top);
         let marks: String = marks.iter().map(|mark| mark.svg(frame)).collect();
         self.body += &format!(r#"<svg x="{left}" y="{top}" width="{width}" height="{height}">{marks}</svg>"#);
         self.height = self.height.max(top + height + BELOW);
@@ -82,7 +96,7 @@ impl Canvas {
             self.keys.splice(MOST_KEYS.., [(more, Vec::new())]);
         }
         for (name, marks) in &self.keys {
-            let name = shorten(name, (self.width / LETTER) as usize - 6);
+            let name = shorten(name, ((self.width - 48.0) / LETTER) as usize);
             let length = 36.0 + LETTER * name.chars().count() as f64;
             if x + length > self.width {
                 (x, y) = (12.0, y + LINE);

@@ -9,6 +9,7 @@ pub(crate) struct Colour(u32);
 
 impl Colour {
     pub const INK: Self = Self(0x1c2128);
+    pub const WHITE: Self = Self(0xffffff);
 
     /// The colours of series, which begin with Okabe and Ito's for the colour-blind.
     pub fn nth(index: usize) -> Self {
@@ -53,9 +54,17 @@ pub(crate) enum Mark {
     Dots(Pen, Vec<(f64, f64)>),
     /// A translucent polygon.
     Shade(Colour, Vec<(f64, f64)>),
+    /// The address of an image that fills the frame.
+    Image(String),
 }
 
 impl Mark {
+    /// White on a dark casing, which shows on any colour.
+    pub fn cased(width: f64, dashed: bool, mark: impl Fn(Pen) -> Self) -> [Self; 2] {
+        let casing = Pen { colour: Colour::INK, width: width + 1.4, dashed };
+        [mark(casing), mark(Pen { colour: Colour::WHITE, width, dashed })]
+    }
+
     pub(super) fn svg(&self, frame: &Frame) -> String {
         let path = |points: &[(f64, f64)]| -> String {
             let pixels = points.iter().filter_map(|&point| frame.pixel(point));
@@ -68,6 +77,10 @@ impl Mark {
                 pen.stroke(&dots.map(|dot| dot + "h0").collect::<String>())
             }
             Self::Shade(colour, outline) => format!(r#"<path d="{}" fill="{colour}" opacity="0.2"/>"#, path(outline)),
+            Self::Image(address) => {
+                let (width, height) = frame.size;
+                format!(r#"<image width="{width}" height="{height}" preserveAspectRatio="none" href="{address}"/>"#)
+            }
         }
     }
 
@@ -75,8 +88,8 @@ impl Mark {
     pub(super) fn sample(&self, (x, y): (f64, f64)) -> String {
         match self {
             Self::Lines(pen, _) => pen.stroke(&format!("M{x} {y}h20")),
-            Self::Dots(pen, _) => Pen { width: 6.0, ..*pen }.stroke(&format!("M{} {y}h0", x + 10.0)),
-            Self::Shade(..) => String::new(),
+            Self::Dots(pen, _) => Pen { width: pen.width + 1.5, ..*pen }.stroke(&format!("M{} {y}h0", x + 10.0)),
+            Self::Shade(..) | Self::Image(_) => String::new(),
         }
     }
 }

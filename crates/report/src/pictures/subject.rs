@@ -1,0 +1,181 @@
+//! One quantity as pictures need it: its extent, its axes, and its values in the user's units.
+
+use porepinn_physics::{Point, Problem, Quantity, TIME};
+use porepinn_solver::{NORMAL_95, predict};
+
+use crate::chart::{MOST_POINTS, thin};
+use crate::draw::Scale;
+use crate::text::{label, measure};
+use crate::{Axis, Run, Series, Style};
+
+/// A radius that spans this ratio is drawn on a logarithmic axis, and so is time beside it.
+const WIDE_RATIO: f64 = 300.0;
+
+/// Where logarithmic time begins, as a share of the last time, if neither the span nor readings say.
+const EARLY: f64 = 1e-4;
+
+/// A point in SI, and the value read there in the user's unit.
+pub(super) type Reading = (Point, f64);
+
+/// A quantity of a run.
+pub(super) struct Subject<'a> {
+    pub run: &'a Run<'a>,
+    pub problem: &'a Problem,
+    pub quantity: &'a Quantity,
+    pub readings: Vec<Reading>,
+    /// The corners of a box around its regions, with time.
+    pub bounds: (Point, Point),
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(run: &'a Run, quantity: &'a Quantity) -> Self {
+        let problem = run.problem;
+        let sets = problem.readings.iter().filter(|set| set.quantity == quantity.name);
+        let readings = sets.flat_map(|set| set.points.iter().zip(&set.values));
+        let readings = readings.map(|(&point, &value)| (point, quantity.unit.from_si(value))).collect();
+        let join = |a: (Point, Point), b: (Point, Point)| {
+            (std::array::from_fn(|axis| a.0[axis].min(b.0[axis])), std::array::from_fn(|axis| a.1[axis].max(b.1[axis])))
+        };
+        let bounds = quantity.parts.iter().map(|part| problem.bounds(part.0)).reduce(join).unwrap_or_default();
+        Self { run, problem, quantity, readings, bounds }
+    }
+
+    pub fn name(&self) -> &'a str {
+        &self.quantity.name
+    }
+
+    pub fn label(&self) -> String {
+        label(self.name(), &self.quantity.unit)
+    }
+
+    /// Its axes of space.
+    pub fn space(&self) -> Vec<usize> {
+        self.quantity.axes.iter().copied().filter(|&axis| axis != TIME).collect()
+    }
+
+    pub fn is_timed(&self) -> bool {
+        self.quantity.axes.contains(&TIME)
+    }
+
+    /// Whether an axis is the depth of a column.
+    pub fn is_depth(&self, axis: usize) -> bool {
+        self.problem.axes.dimension() == 1 && self.problem.axes.names[axis] == Some('z')
+    }
+
+    /// A coordinate's axis, with its unit.
+    pub fn axis(&self, axis: usize) -> Axis {
+        let (axes, (min, max)) = (&self.problem.axes, self.bounds);
+        let radial = axes.names[0] == Some('r') && min[0] > 0.0 && max[0] > WIDE_RATIO * min[0];
+        Axis {
+            log: radial && (axis == 0 || axis == TIME),
+            reversed: self.is_depth(axis),
+            ..Axis::linear(label(&axes.name(axis), &axes.units[axis]))
+        }
+    }
+
+    /// The extent along a coordinate's usual axis, in the user's unit.
+    pub fn scale(&self, axis: usize) -> Scale {
+        self.scale_on(axis, &self.axis(axis))
+    }
+
+    /// The extent along a coordinate, on any axis.
+    pub fn scale_on(&self, axis: usize, drawn: &Axis) -> Scale {
+        let (mut low, high) = (self.bounds.0[axis], self.bounds.1[axis]);
+        if drawn.log && low <= 0.0 {
+            let read = self.problem.readings.iter().flat_map(|set| &set.points).map(|point| point[axis]);
+            low = read.filter(|&at| at > 0.0).reduce(f64::min).map_or(EARLY * high, |first| first.min(0.01 * high));
+        }
+        Scale::tight(drawn, [low, high].map(|end| self.problem.axes.units[axis].from_si(end)))
+    }
+
+    /// A point's coordinate in the user's unit.
+    pub fn coordinate(&self, point: &Point, axis: usize) -> f64 {
+        self.problem.axes.units[axis].from_si(point[axis])
+    }
+
+    /// A point with one coordinate changed to a value in the user's unit.
+    pub fn moved(&self, mut point: Point, axis: usize, value: f64) -> Point {
+        point[axis] = self.problem.axes.units[axis].to_si(value);
+        point
+    }
+
+    /// Points spread evenly over a scale, along the axis that it measures.
+    pub fn line(&self, through: Point, axis: usize, scale: &Scale, count: usize) -> Vec<Point> {
+        (0..count).map(|step| self.moved(through, axis, scale.value(step as f64 / (count - 1) as f64))).collect()
+    }
+
+    /// Some coordinates of a point as text, such as "z = 5 m".
+    pub fn place(&self, point: &Point, axes: &[usize]) -> String {
+        let all = &self.problem.axes;
+        let part = |&axis: &usize| format!("{} = {}", all.name(axis), measure(point[axis], &all.units[axis]));
+        axes.iter().map(part).collect::<Vec<_>>().join(", ")
+    }
+
+    fn converted(&self, values: Vec<f64>) -> Vec<f64> {
+        values.into_iter().map(|value| self.quantity.unit.from_si(value)).collect()
+    }
+
+    pub fn fit(&self, points: &[Point]) -> Vec<f64> {
+        self.converted(predict(self.problem, &self.run.solution.surrogate, self.quantity, points))
+    }
+
+    pub fn deviation(&self, points: &[Point]) -> Option<Vec<f64>> {
+        let (surrogate, posterior) = (&self.run.solution.surrogate, self.run.solution.posterior.as_ref()?);
+        Some(self.converted(posterior.deviation(self.problem, surrogate, self.quantity, points)))
+    }
+
+    pub fn truth(&self, points: &[Point]) -> Option<Vec<f64>> {
+        self.run.truth.values(self.name(), points).map(|values| self.converted(values))
+    }
+
+    /// Values at points, against one of their coordinates.
+    pub fn against(&self, axis: usize, points: &[Point], values: Vec<f64>) -> Vec<(f64, f64)> {
+        points.iter().map(|point| self.coordinate(point, axis)).zip(values).collect()
+    }
+
+    /// The fit along an axis, with its 95% band if there is one.
+    pub fn curve(&self, name: &str, axis: usize, points: &[Point]) -> Series {
+        let fit = self.fit(points);
+        let reach = self.deviation(points).into_iter().flatten().map(|deviation| NORMAL_95 * deviation);
+        let band = fit.iter().zip(reach).map(|(value, reach)| (value - reach, value + reach)).collect();
+        Series { band, ..Series::new(name, Style::Line, self.against(axis, points, fit)) }
+    }
+
+    /// The known solution along an axis, from a few of the points because it can be slow.
+    pub fn known(&self, axis: usize, points: &[Point]) -> Option<Series> {
+        let points = thin(points, 80);
+        Some(Series::new("", Style::Dashed, self.against(axis, &points, self.truth(&points)?)))
+    }
+
+    /// Readings against one of their coordinates.
+    pub fn dots(&self, name: &str, axis: usize, readings: &[Reading]) -> Series {
+        let dot = |(point, value): Reading| (self.coordinate(&point, axis), value);
+        Series::new(name, Style::Dots, thin(readings, MOST_POINTS).into_iter().map(dot))
+    }
+
+    /// The readings of each place in order of time, if there are at most `most` places.
+    pub fn stations(&self, most: usize) -> Option<Vec<Vec<Reading>>> {
+        let mut stations: Vec<Vec<Reading>> = Vec::new();
+        for &reading in &self.readings {
+            match stations.iter().position(|station| station[0].0[..TIME] == reading.0[..TIME]) {
+                Some(index) => stations[index].push(reading),
+                None if stations.len() == most => return None,
+                None => stations.push(vec![reading]),
+            }
+        }
+        stations.iter_mut().for_each(|station| station.sort_by(|a, b| a.0[TIME].total_cmp(&b.0[TIME])));
+        stations.sort_by(|a, b| a[0].0[0].total_cmp(&b[0].0[0]));
+        Some(stations)
+    }
+}
+
+/// A caption that explains whichever of bands, dots and the known solution these series hold.
+pub(super) fn explain(series: &[Series]) -> String {
+    let any = |test: fn(&Series) -> bool| series.iter().any(|series| !series.points.is_empty() && test(series));
+    let parts = [
+        (any(|series| !series.band.is_empty()), "The shaded band holds the fit with 95% confidence."),
+        (any(|series| series.style == Style::Dots), "Dots are readings."),
+        (any(|series| series.name.is_empty()), "Dashed black is the known solution."),
+    ];
+    parts.iter().filter(|part| part.0).map(|part| part.1).collect::<Vec<_>>().join(" ")
+}
