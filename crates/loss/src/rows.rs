@@ -212,18 +212,20 @@ impl Loss {
             let block = &blocks[group.block];
             let sizes = group.sizes(block, surrogate);
             group.update_residuals(block, surrogate);
-            let tile = &group.tiles[0];
-            block.kernels[tile.kernel].evaluate(&tile.known, surrogate, false, |evaluation| {
-                for (term, (line, size)) in group.lines.iter_mut().zip(sizes).enumerate() {
-                    let emphasis = if tile.taps.is_none() { evaluation.emphasis(term) } else { [1.0; TILE] };
-                    line.weight = from_fn(|lane| {
-                        // A row that no network can move counts in full if it is not already met.
-                        let size = if size[lane] == 0.0 { line.residual[lane].abs() } else { size[lane] };
-                        let idle = lane >= group.count || size == 0.0;
-                        if idle { 0.0 } else { emphasis[lane] / (size * (block.count as f64).sqrt()) }
-                    });
-                }
-            });
+            let mut emphases = vec![[1.0; TILE]; sizes.len()];
+            if let Some(tile) = group.tiles.first().filter(|tile| tile.taps.is_none()) {
+                block.kernels[tile.kernel].evaluate(&tile.known, surrogate, false, |evaluation| {
+                    emphases.iter_mut().enumerate().for_each(|(term, emphasis)| *emphasis = evaluation.emphasis(term));
+                });
+            }
+            for ((line, size), emphasis) in group.lines.iter_mut().zip(sizes).zip(emphases) {
+                line.weight = from_fn(|lane| {
+                    // A row that no network can move counts in full if it is not already met.
+                    let size = if size[lane] == 0.0 { line.residual[lane].abs() } else { size[lane] };
+                    let idle = lane >= group.count || size == 0.0;
+                    if idle { 0.0 } else { emphasis[lane] / (size * (block.count as f64).sqrt()) }
+                });
+            }
         });
     }
 
