@@ -24,7 +24,7 @@ pub enum Style {
 /// Points that belong together. Those that an axis cannot show, such as NaN, are left out.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Series {
-    /// Its name in the legend; an empty one has no entry. Series of one name share a colour.
+    /// Its name in the legend; without one it is black and has no entry. Series of one name share a colour.
     pub name: String,
     /// Its x and y.
     pub points: Vec<(f64, f64)>,
@@ -49,7 +49,8 @@ impl Series {
         let shown = |point: &(f64, f64)| frame.x.shows(point.0) && frame.y.shows(point.1);
         let points = thin(&self.points.iter().copied().filter(shown).collect::<Vec<_>>(), MOST_POINTS);
         let edges = thin(&self.edges().collect::<Vec<_>>(), MOST_POINTS);
-        let pen = Pen { colour, width: 1.8, dashed: self.style == Style::Dashed };
+        let dashed = self.style == Style::Dashed;
+        let pen = Pen { colour, width: if dashed && self.name.is_empty() { 1.0 } else { 2.0 }, dashed };
         if self.style == Style::Dots || points.len() == 1 {
             let bars = Mark::Lines(Pen::thin(colour), edges.iter().map(|bar| bar.to_vec()).collect());
             return [bars, Mark::Dots(Pen { width: dot_size(points.len()), dashed: false, colour }, points)];

@@ -95,8 +95,9 @@ fn misfits(run: &Run) -> Table {
     let row = |misfit: &Misfit| {
         let quantity = run.problem.quantity(&misfit.quantity);
         let unit = quantity.map_or_else(|_| Unit::none(), |index| run.problem.quantities[index].unit.clone());
+        let exact = run.problem.readings.iter().any(|set| set.quantity == misfit.quantity && set.are_exact());
         let noise = match misfit.against_stated {
-            Some(_) if misfit.sigma == misfit.rms => "none, as stated".into(),
+            Some(_) if exact => "none, as stated".into(),
             Some(_) => format!("{}, as stated", measure(misfit.sigma, &unit)),
             None => format!("{}, estimated", measure(misfit.sigma, &unit)),
         };
@@ -105,7 +106,7 @@ fn misfits(run: &Run) -> Table {
             misfit.count.to_string(),
             measure(misfit.rms, &unit),
             noise,
-            format!("{:.2}", misfit.correlation),
+            if exact { "–".into() } else { format!("{:.2}", misfit.correlation) },
             if misfit.systematic { "YES: the model does not fit" } else { "no" }.into(),
         ]
     };

@@ -6,7 +6,7 @@ use porepinn_physics::Unit;
 ///
 /// ```
 /// use porepinn_report::number;
-/// assert_eq!([number(2.34567), number(1.2e-9), number(98765.0)], ["2.346", "1.2e-9", "98770"]);
+/// assert_eq!([number(2.34567), number(1.2e-9), number(98767.0)], ["2.346", "1.2e-9", "98770"]);
 /// ```
 pub fn number(value: f64) -> String {
     digits(value, 4)

@@ -47,6 +47,11 @@ impl ValueFormatter<usize> for Ticks {
     }
 }
 
+/// The width of the widest label.
+pub(super) fn widest(ticks: &[(f64, String)]) -> f64 {
+    LETTER * ticks.iter().map(|tick| tick.1.chars().count()).max().unwrap_or(0) as f64
+}
+
 /// The axes of a frame.
 pub(super) struct Axes<'a> {
     frame: &'a Frame,
@@ -56,47 +61,41 @@ pub(super) struct Axes<'a> {
 
 impl<'a> Axes<'a> {
     pub fn new(frame: &'a Frame) -> Self {
-        let (width, height) = frame.size;
+        let width = frame.size.0;
         let fit = |ticks: Vec<(f64, String)>, letters: usize| {
             Ticks(ticks.into_iter().map(|(at, label)| (at, shorten(&label, letters))).collect())
         };
-        let x = frame.x.ticks((width / 55.0) as usize + 1);
+        let mut choices = (2..=(width / 45.0) as usize + 1).rev().map(|most| frame.x.ticks(most));
+        let x = choices.find(|ticks| (widest(ticks) + 8.0) * (ticks.len() as f64 - 0.5) < width);
+        let x = x.unwrap_or_else(|| frame.x.ticks(2));
         let letters = (width / LETTER) as usize / frame.x.axis.categories.len().max(1);
-        Self { frame, x: fit(x, letters.max(5)), y: fit(frame.y.ticks((height / 36.0) as usize + 1), 28) }
+        Self { frame, x: fit(x, letters.max(5)), y: fit(frame.upright_ticks(), 28) }
     }
 
     /// The room that the vertical axis takes.
     pub fn beside(&self) -> f64 {
-        let letters = self.y.0.iter().map(|tick| tick.1.chars().count()).max().unwrap_or(0);
-        34.0 + LETTER * letters as f64
+        32.0 + widest(&self.y.0)
     }
 
-    /// The axes of a frame whose top left corner is at `corner`, or only the vertical one, on the
-    /// right, if it is a colour bar.
-    pub fn svg(self, corner: (f64, f64), is_bar: bool) -> String {
+    /// The axes of a frame whose top left corner is at `corner`.
+    pub fn svg(self, corner: (f64, f64)) -> String {
         let mut svg = String::new();
         // Drawing into a string has no way to fail, and a figure without axes beats no report.
-        self.draw(&mut svg, corner, is_bar).ok();
+        self.draw(&mut svg, corner).ok();
         svg
     }
 
-    fn draw(self, svg: &mut String, (left, top): (f64, f64), is_bar: bool) -> Result<(), Box<dyn std::error::Error>> {
+    fn draw(self, svg: &mut String, (left, top): (f64, f64)) -> Result<(), Box<dyn std::error::Error>> {
         let (Frame { x, y, size: (width, height) }, beside) = (self.frame, self.beside());
-        let after = if is_bar { beside } else { AFTER };
-        let area = SVGBackend::with_string(svg, ((left + width + after) as u32, (top + height + BELOW) as u32));
+        let area = SVGBackend::with_string(svg, ((left + width + AFTER) as u32, (top + height + BELOW) as u32));
         let area = area.into_drawing_area();
-        let mut builder = ChartBuilder::on(&area);
-        builder.margin_top(top);
-        match is_bar {
-            true => builder.margin_left(left).right_y_label_area_size(beside).margin_bottom(BELOW),
-            false => builder
-                .margin_left(left - beside)
-                .y_label_area_size(beside)
-                .margin_right(after)
-                .x_label_area_size(BELOW),
-        };
         let ink = RGBColor(0x1c, 0x21, 0x28);
-        builder
+        ChartBuilder::on(&area)
+            .margin_top(top)
+            .margin_left(left - beside)
+            .margin_right(AFTER)
+            .x_label_area_size(BELOW)
+            .y_label_area_size(beside)
             .build_cartesian_2d(self.x, self.y)?
             .configure_mesh()
             .bold_line_style(BLACK.mix(0.08))

@@ -1,12 +1,15 @@
 //! Laying out a figure: a title, panels and a legend.
 
-use super::axes::{AFTER, Axes, BELOW, LETTER};
-use super::{Colour, Mark, Scale, Shading};
+use super::axes::{AFTER, Axes, BELOW, LETTER, widest};
+use super::{Colour, Mark, Pen, Scale, Shading};
 use crate::Figure;
 use crate::text::{escape, shorten, stem};
 
 /// The height of a line of text, in pixels.
 const LINE: f64 = 18.0;
+
+/// How far marks may reach past a frame, so that dots on its edge are whole.
+const SPILL: f64 = 3.0;
 
 /// The most entries in a legend.
 const MOST_KEYS: usize = 40;
@@ -23,6 +26,10 @@ pub(crate) struct Frame {
 impl Frame {
     pub fn new(x: Scale, y: Scale, (width, height): (f64, f64)) -> Self {
         Self { x, y, size: (width.round(), height.round()) }
+    }
+
+    pub(super) fn upright_ticks(&self) -> Vec<(f64, String)> {
+        self.y.ticks((self.size.1 / 32.0) as usize + 2)
     }
 
     /// Where a point falls, from the top left corner. Far points are brought nearer.
@@ -56,7 +63,7 @@ impl Canvas {
             self.top = 50.0;
             self.body += &text((left + frame.size.0 / 2.0, 42.0), r#"font-size="13" text-anchor="middle""#, heading);
         }
-        self.body += &axes.svg((left, self.top), false);
+        self.body += &axes.svg((left, self.top));
         self.fill(frame, left, marks);
         self.width = left + frame.size.0 + AFTER;
     }
@@ -65,17 +72,27 @@ impl Canvas {
     pub fn bar(&mut self, shading: &Shading) {
         let scale = &shading.scale;
         let frame = Frame::new(scale.clone(), scale.clone(), (14.0, self.height - self.top - BELOW));
-        let (axes, left) = (Axes::new(&frame), self.width);
-        self.width += frame.size.0 + axes.beside() + 4.0;
-        self.body += &axes.svg((left, self.top), true);
+        let (ticks, (width, height), left) = (frame.upright_ticks(), frame.size, self.width);
         self.fill(&frame, left, &[shading.image((1, 128), |_, up| scale.value(up))]);
+        for (fraction, label) in &ticks {
+            let (x, y) = (left + width, (self.top + (1.0 - fraction) * height).round());
+            self.body += &Pen::thin(Colour::INK).stroke(&format!("M{x} {y}h3"));
+            self.body += &text((x + 6.0, y + 4.0), r#"font-size="12""#, label);
+        }
+        self.width += width + widest(&ticks) + 28.0;
+        let label = shorten(&scale.axis.label, ((height + 2.0 * self.top) / LETTER) as usize);
+        let style = r#"font-size="13" text-anchor="middle" transform="rotate(-90)""#;
+        self.body += &text((-self.top - height / 2.0, self.width - 6.0), style, &label);
     }
 
     /// A nested `svg` clips its content without an id, which could clash among a page's figures.
     fn fill(&mut self, frame: &Frame, left: f64, marks: &[Mark]) {
         let ((width, height), top) = (frame.size, self.top);
         let marks: String = marks.iter().map(|mark| mark.svg(frame)).collect();
-        self.body += &format!(r#"<svg x="{left}" y="{top}" width="{width}" height="{height}">{marks}</svg>"#);
+        let (x, y, across, down) = (left - SPILL, top - SPILL, width + 2.0 * SPILL, height + 2.0 * SPILL);
+        self.body += &format!(
+            r#"<svg x="{x}" y="{y}" width="{across}" height="{down}" viewBox="-{SPILL} -{SPILL} {across} {down}">{marks}</svg>"#
+        );
         self.height = self.height.max(top + height + BELOW);
     }
 

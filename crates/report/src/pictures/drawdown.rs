@@ -2,17 +2,21 @@
 
 use porepinn_physics::{Point, TIME};
 
-use super::subject::{Reading, Subject, explain};
+use super::subject::{DRAWDOWN, Reading, Subject, explain};
+use crate::chart::thin;
 use crate::{Axis, Chart, Figure, Series, Style};
 
 /// The points along a curve.
 const POINTS: usize = 120;
 
 /// The most radii that get a figure each.
-const MOST_RADII: usize = 8;
+const MOST_RADII: usize = 6;
+
+/// Readings at more radii than this are a survey, not records of wells.
+const MOST_SOUGHT: usize = 200;
 
 /// The radii shown when none was read, as shares of the radial axis.
-const SHARES: [f64; 3] = [0.0, 0.25, 0.5];
+const SHARES: [f64; 3] = [0.0, 0.35, 0.7];
 
 /// The least distance in ln t to the neighbours that give a derivative of the readings.
 const SMOOTHING: f64 = 0.3;
@@ -21,11 +25,11 @@ const SMOOTHING: f64 = 0.3;
 const FLOOR: f64 = 1e-4;
 
 pub(super) fn suits(subject: &Subject) -> bool {
-    subject.name() == "drawdown" && subject.quantity.axes == [0, TIME]
+    subject.name() == DRAWDOWN && subject.quantity.axes == [0, TIME]
 }
 
 pub(super) fn figures(subject: &Subject) -> Vec<Figure> {
-    let stations = subject.stations(MOST_RADII).unwrap_or_default();
+    let stations = thin(&subject.stations(MOST_SOUGHT).unwrap_or_default(), MOST_RADII);
     if stations.is_empty() {
         let place = |share| subject.moved([0.0; 4], 0, subject.scale(0).value(share));
         return SHARES.into_iter().filter_map(|share| figure(subject, place(share), &[])).collect();

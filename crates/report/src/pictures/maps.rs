@@ -9,11 +9,8 @@ use crate::draw::{Canvas, Ramp, Scale, Shading};
 use crate::text::label;
 use crate::{Axis, Figure};
 
-/// Sizes that span more than this ratio are coloured by their logarithm.
-const LOG_RATIO: f64 = 100.0;
-
-/// The least size that a logarithmic colour bar tells apart, as a share of the greatest.
-const LOG_FLOOR: f64 = 1e-5;
+/// Sizes whose greatest is this many times their lower quartile are coloured by their logarithm.
+const LOG_RATIO: f64 = 30.0;
 
 /// What a map shows of its quantity.
 #[derive(Clone, Copy, PartialEq)]
@@ -63,7 +60,7 @@ impl<'a> Sheet<'a> {
         let grids: Vec<_> = grids.collect::<Option<_>>()?;
         let shown = |value: f64| if layer == Layer::Error { value.abs() } else { value };
         let values = grids.iter().flat_map(|grid| &grid.values).map(|&value| shown(value));
-        let is_size = layer == Layer::Uncertainty || self.is_coefficient() && layer == Layer::Value;
+        let is_size = layer != Layer::Value || self.is_coefficient();
         let shading = shading(label(bar, &quantity.unit), ramp, is_size, values)?;
         let mut canvas = Canvas::new(&title);
         for ((overlay, plane), grid) in self.planes.iter().zip(&grids) {
@@ -81,10 +78,13 @@ impl<'a> Sheet<'a> {
 
 /// Colours for some values, unless none is finite. Sizes may get a logarithmic bar.
 pub(super) fn shading(label: String, ramp: Ramp, is_size: bool, values: impl Iterator<Item = f64>) -> Option<Shading> {
-    let finite = values.filter(|value| value.is_finite()).map(|value| (value, value));
-    let (low, high) = finite.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
-    let scale = match is_size && high > LOG_RATIO * low {
-        true => Scale::tight(&Axis::log(label), [low.max(LOG_FLOOR * high), high]),
+    let mut finite: Vec<_> = values.filter(|value| value.is_finite()).collect();
+    finite.sort_by(f64::total_cmp);
+    let (low, high) = (*finite.first()?, *finite.last()?);
+    let (quartile, floor) = (finite[finite.len() / 4], finite[finite.len() / 10]);
+    let scale = match is_size && floor > 0.0 && high > LOG_RATIO * quartile {
+        // Sizes near zero would spend most of the colours on a few points.
+        true => Scale::tight(&Axis::log(label), [floor, high]),
         false => Scale::tight(&Axis::linear(label), [low, high]),
     };
     Some(Shading { scale, ramp })

@@ -34,7 +34,7 @@ impl<'a> Plane<'a> {
         let plane = |axes, share, side| Self::new(subject, axes, middle(share), side);
         match (&subject.space()[..], subject.is_timed()) {
             (&[line], true) => vec![plane([TIME, line], 1.0, 380.0)],
-            (&[x, y], false) => vec![plane([x, y], 1.0, 340.0)],
+            (&[x, y], false) => vec![plane([x, y], 1.0, 280.0)],
             (&[x, y], true) => SHARES.map(|share| plane([x, y], share, 220.0)).into(),
             (&[x, y, z], _) => [[x, y], [x, z], [y, z]].map(|axes| plane(axes, 1.0, 220.0)).into(),
             _ => Vec::new(),

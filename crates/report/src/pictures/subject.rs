@@ -8,10 +8,14 @@ use crate::draw::Scale;
 use crate::text::{label, measure};
 use crate::{Axis, Run, Series, Style};
 
-/// A radius that spans this ratio is drawn on a logarithmic axis, and so is time beside it.
+/// The quantity that marks a well test.
+pub(super) const DRAWDOWN: &str = "drawdown";
+
+/// A radius that spans this ratio, or that of a well test, is logarithmic, and so is time beside it.
 const WIDE_RATIO: f64 = 300.0;
 
-/// Where logarithmic time begins, as a share of the last time, if neither the span nor readings say.
+/// Where a logarithmic axis begins, as a share of its end, if its coordinate starts at zero. With
+/// readings it begins at the first, or at ten times this if that comes sooner.
 const EARLY: f64 = 1e-4;
 
 /// A point in SI, and the value read there in the user's unit.
@@ -65,7 +69,8 @@ impl<'a> Subject<'a> {
     /// A coordinate's axis, with its unit.
     pub fn axis(&self, axis: usize) -> Axis {
         let (axes, (min, max)) = (&self.problem.axes, self.bounds);
-        let radial = axes.names[0] == Some('r') && min[0] > 0.0 && max[0] > WIDE_RATIO * min[0];
+        let is_wide = min[0] > 0.0 && max[0] > WIDE_RATIO * min[0];
+        let radial = axes.names[0] == Some('r') && (is_wide || self.problem.quantity(DRAWDOWN).is_ok());
         Axis {
             log: radial && (axis == 0 || axis == TIME),
             reversed: self.is_depth(axis),
@@ -83,7 +88,10 @@ impl<'a> Subject<'a> {
         let (mut low, high) = (self.bounds.0[axis], self.bounds.1[axis]);
         if drawn.log && low <= 0.0 {
             let read = self.problem.readings.iter().flat_map(|set| &set.points).map(|point| point[axis]);
-            low = read.filter(|&at| at > 0.0).reduce(f64::min).map_or(EARLY * high, |first| first.min(0.01 * high));
+            low = read
+                .filter(|&at| at > 0.0)
+                .reduce(f64::min)
+                .map_or(EARLY * high, |first| first.min(10.0 * EARLY * high));
         }
         Scale::tight(drawn, [low, high].map(|end| self.problem.axes.units[axis].from_si(end)))
     }
