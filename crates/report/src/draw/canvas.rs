@@ -79,10 +79,10 @@ impl Canvas {
             self.body += &Pen::thin(Colour::INK).stroke(&format!("M{x} {y}h3"));
             self.body += &text((x + 6.0, y + 4.0), r#"font-size="12""#, label);
         }
-        self.width += width + widest(&ticks) + 28.0;
+        self.width += width + widest(&ticks) + 38.0;
         let label = shorten(&scale.axis.label, ((height + 2.0 * self.top) / LETTER) as usize);
         let style = r#"font-size="13" text-anchor="middle" transform="rotate(-90)""#;
-        self.body += &text((-self.top - height / 2.0, self.width - 6.0), style, &label);
+        self.body += &text((-self.top - height / 2.0, self.width - 18.0), style, &label);
     }
 
     /// A nested `svg` clips its content without an id, which could clash among a page's figures.

@@ -64,8 +64,7 @@ impl<'a> Sheet<'a> {
         let shading = shading(label(bar, &quantity.unit), ramp, is_size, values)?;
         let mut canvas = Canvas::new(&title);
         for ((overlay, plane), grid) in self.planes.iter().zip(&grids) {
-            let holds = |point: &Point| quantity.exists(self.subject.problem, point);
-            overlay.draw(&mut canvas, plane, vec![plane.image(&shading, holds, |place| shown(grid.at(place)))]);
+            overlay.draw(&mut canvas, plane, vec![plane.image(&shading, grid, |place| shown(grid.at(place)))]);
         }
         canvas.bar(&shading);
         Some(canvas.figure(&format!("{stem}-{name}"), ""))

@@ -3,7 +3,7 @@
 use porepinn_physics::{Shape, TIME};
 
 use super::plane::Plane;
-use crate::chart::{dot_size, thin};
+use crate::chart::{MOST_POINTS, dot_size, thin};
 use crate::draw::{Canvas, Colour, Mark, Pen};
 
 /// The most readings on one map; more would hide it.
@@ -19,17 +19,17 @@ const CELLS: usize = 100;
 pub(super) struct Overlay(Vec<(&'static str, Mark)>);
 
 impl Overlay {
-    /// The edges of the regions.
+    /// The edges of the quantity's regions.
     pub fn regions(plane: &Plane) -> Self {
-        let lines = plane.subject.problem.regions.iter().flat_map(|region| edges(plane, &region.shape));
+        let lines = plane.subject.regions().flat_map(|region| edges(plane, &region.shape));
         Self(vec![("", Mark::Lines(Pen::thin(Colour::INK), lines.collect()))])
     }
 
     /// Those, the observed part and the readings.
     pub fn full(plane: &Plane) -> Self {
         let Self(mut marks) = Self::regions(plane);
-        let regions = plane.subject.quantity.parts.iter().map(|part| &plane.subject.problem.regions[part.0]);
-        let seen: Vec<_> = regions.flat_map(|region| &region.observed).flat_map(|shape| edges(plane, shape)).collect();
+        let seen: Vec<_> =
+            plane.subject.regions().flat_map(|region| &region.observed).flat_map(|shape| edges(plane, shape)).collect();
         if !seen.is_empty() {
             marks.extend(
                 Mark::cased(1.2, true, |pen| Mark::Lines(pen, seen.clone())).map(|mark| ("observed region", mark)),
@@ -71,7 +71,7 @@ fn edges(plane: &Plane, shape: &Shape) -> Vec<Vec<(f64, f64)>> {
     }
     let units = &plane.subject.problem.axes.units;
     let convert = |[x, y]: [f64; 2]| (units[0].from_si(x), units[1].from_si(y));
-    shape.outlines().into_iter().map(|line| line.into_iter().map(convert).collect()).collect()
+    shape.outlines().into_iter().map(|line| thin(&line, MOST_POINTS).into_iter().map(convert).collect()).collect()
 }
 
 /// The straight runs of sides that part cells inside a shape from cells outside it.

@@ -78,11 +78,20 @@ impl<'a> Plane<'a> {
         Some(Grid { columns, rows, values: values(&points)? })
     }
 
-    /// An image of a function of place, clear outside the points that `holds` accepts.
-    pub fn image(&self, shading: &Shading, holds: impl Fn(&Point) -> bool, value: impl Fn((f64, f64)) -> f64) -> Mark {
+    pub fn holds(&self, place: (f64, f64)) -> bool {
+        self.subject.quantity.exists(self.subject.problem, &self.point(place))
+    }
+
+    /// An image of a function of place, clear where the quantity sampled in `grid` does not exist.
+    pub fn image(&self, shading: &Shading, grid: &Grid, value: impl Fn((f64, f64)) -> f64) -> Mark {
         let pixels = ((self.frame.size.0 / GRAIN) as u32, (self.frame.size.1 / GRAIN) as u32);
-        shading
-            .image(pixels, |across, up| if holds(&self.point((across, up))) { value((across, up)) } else { f64::NAN })
+        // Asking the shape is slow for long polygons, so only cells that its edge crosses do.
+        let is_inside = |place| match grid.corners(place).count() {
+            0 => false,
+            4 => true,
+            _ => self.holds(place),
+        };
+        shading.image(pixels, |across, up| if is_inside((across, up)) { value((across, up)) } else { f64::NAN })
     }
 }
 
@@ -94,23 +103,28 @@ pub(super) struct Grid {
 }
 
 impl Grid {
-    /// Bilinear interpolation among those of the four nearest nodes that have a value, so that
-    /// colour reaches right up to a curved edge.
-    pub fn at(&self, (across, up): (f64, f64)) -> f64 {
+    /// The value and bilinear weight of each corner of a place's cell that has a value.
+    fn corners(&self, (across, up): (f64, f64)) -> impl Iterator<Item = (f64, f64)> {
         let split = |fraction: f64, count: usize| {
             let position = fraction.clamp(0.0, 1.0) * (count - 1) as f64;
             let index = (position as usize).min(count - 2);
-            [(index, 1.0 - (position - index as f64)), (index + 1, position - index as f64)]
+            (index, position - index as f64)
         };
-        let (mut sum, mut total) = (0.0, 0.0);
-        for (row, row_weight) in split(up, self.rows) {
-            for (column, column_weight) in split(across, self.columns) {
-                let (value, weight) = (self.values[row * self.columns + column], row_weight * column_weight);
-                if value.is_finite() {
-                    (sum, total) = (sum + weight * value, total + weight);
-                }
-            }
-        }
+        let ((column, x), (row, y)) = (split(across, self.columns), split(up, self.rows));
+        let (below, above) = (&self.values[row * self.columns + column..], self.columns);
+        let corners = [
+            (below[0], (1.0 - x) * (1.0 - y)),
+            (below[1], x * (1.0 - y)),
+            (below[above], (1.0 - x) * y),
+            (below[above + 1], x * y),
+        ];
+        corners.into_iter().filter(|corner| corner.0.is_finite())
+    }
+
+    /// Interpolates among those corners, so that colour reaches right up to a curved edge.
+    pub fn at(&self, place: (f64, f64)) -> f64 {
+        let add = |(sum, total), (value, weight): (f64, f64)| (sum + weight * value, total + weight);
+        let (sum, total) = self.corners(place).fold((0.0, 0.0), add);
         sum / total
     }
 }

@@ -62,7 +62,7 @@ pub(super) fn figure<'a>(all: &'a [Subject<'a>]) -> Option<Figure> {
     let flow = Flow { plane: &plane, x: component(0)?, y: component(1)? };
     let speeds = flow.x.values.iter().zip(&flow.y.values).map(|(x, y)| x.hypot(*y));
     let shading = shading(label("speed", &whole.unit), Ramp::Value, vectors.len() > 1, speeds)?;
-    let image = plane.image(&shading, |point| flow.holds(point), |place| flow.x.at(place).hypot(flow.y.at(place)));
+    let image = plane.image(&shading, &flow.x, |place| flow.x.at(place).hypot(flow.y.at(place)));
     let lines = flow.lines();
     let lines = lines.iter().flat_map(|line| [line.clone(), arrow(line)]);
     let lines = lines.map(|line| line.into_iter().map(|pixel| plane.coordinates(flow.place(pixel))).collect());
@@ -98,17 +98,13 @@ impl Flow<'_> {
         (x / self.plane.frame.size.0, y / self.plane.frame.size.1)
     }
 
-    fn holds(&self, point: &Point) -> bool {
-        self.plane.subject.quantity.exists(self.plane.subject.problem, point)
-    }
-
     /// A move of `length` pixels along the flow at a pixel; none outside it or where it is still.
     fn heading(&self, pixel: Pixel, length: f64) -> Option<Pixel> {
         let (place, (min, max), size) = (self.place(pixel), self.plane.subject.bounds, self.plane.frame.size);
         let x = self.x.at(place) * size.0 / (max[0] - min[0]);
         let y = self.y.at(place) * size.1 / (max[1] - min[1]);
         let factor = length / x.hypot(y);
-        (factor.is_normal() && self.holds(&self.plane.point(place))).then_some((factor * x, factor * y))
+        (factor.is_normal() && self.plane.holds(place)).then_some((factor * x, factor * y))
     }
 
     /// Follows the flow by the midpoint rule, until it leaves, stops or enters a cell in `taken`.

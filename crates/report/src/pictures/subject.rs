@@ -1,6 +1,6 @@
 //! One quantity as pictures need it: its extent, its axes, and its values in the user's units.
 
-use porepinn_physics::{Point, Problem, Quantity, TIME};
+use porepinn_physics::{Point, Problem, Quantity, Region, TIME};
 use porepinn_solver::{NORMAL_95, predict};
 
 use crate::chart::{MOST_POINTS, thin};
@@ -50,6 +50,10 @@ impl<'a> Subject<'a> {
 
     pub fn label(&self) -> String {
         label(self.name(), &self.quantity.unit)
+    }
+
+    pub fn regions(&self) -> impl Iterator<Item = &'a Region> {
+        self.quantity.parts.iter().map(|part| &self.problem.regions[part.0])
     }
 
     /// Its axes of space.
