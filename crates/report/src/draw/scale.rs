@@ -99,6 +99,16 @@ impl Scale {
         if self.axis.log { 10_f64.powf(warped) } else { warped }
     }
 
+    /// The same with as few digits as keep it near, and inside the range.
+    pub fn round_value(&self, fraction: f64) -> f64 {
+        let value = self.value(fraction);
+        let is_near = |round: &f64| {
+            let found = self.fraction(*round);
+            found <= 1.0 + 1e-12 && (found - fraction).abs() <= 0.05 * fraction + 1e-12
+        };
+        (1..=3).filter_map(|count| digits(value, count).parse().ok()).find(is_near).unwrap_or(value)
+    }
+
     fn directed(&self, fraction: f64) -> f64 {
         if self.axis.reversed { 1.0 - fraction } else { fraction }
     }
@@ -109,7 +119,7 @@ impl Scale {
             return (0..).map(|index| self.fraction(f64::from(index))).zip(self.axis.categories.clone()).collect();
         }
         let most = most.max(2);
-        let values = self.decades(most).unwrap_or_else(|| self.round_values(most));
+        let values = self.decades(most).unwrap_or_else(|| self.even_values(most));
         let label = |value: f64| match self.axis.log && self.ends.0 < -4.0 && self.ends.1 - self.ends.0 > 1.0 {
             true if value != 1.0 => format!("{value:.0e}"),
             _ => digits(value, 10),
@@ -128,7 +138,7 @@ impl Scale {
         (inside.len() >= 2).then_some(inside)
     }
 
-    fn round_values(&self, most: usize) -> Vec<f64> {
+    fn even_values(&self, most: usize) -> Vec<f64> {
         let (a, b) = (self.value(0.0), self.value(1.0));
         // The plotting crate takes any range narrower than 2e-16 for a point.
         let unit = 10_f64.powf((a - b).abs().log10().floor());

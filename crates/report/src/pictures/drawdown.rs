@@ -31,7 +31,7 @@ pub(super) fn suits(subject: &Subject) -> bool {
 pub(super) fn figures(subject: &Subject) -> Vec<Figure> {
     let stations = thin(&subject.stations(MOST_SOUGHT).unwrap_or_default(), MOST_RADII);
     if stations.is_empty() {
-        let place = |share| subject.moved([0.0; 4], 0, subject.scale(0).value(share));
+        let place = |share| subject.moved([0.0; 4], 0, subject.scale(0).round_value(share));
         return SHARES.into_iter().filter_map(|share| figure(subject, place(share), &[])).collect();
     }
     stations.iter().filter_map(|station| figure(subject, station[0].0, station)).collect()

@@ -3,7 +3,6 @@
 use porepinn_physics::{Point, TIME};
 
 use super::subject::{Subject, explain};
-use crate::text::digits;
 use crate::{Axis, Chart, Figure, Series, Style};
 
 /// The points along a profile.
@@ -41,15 +40,12 @@ pub(super) fn figure(subject: &Subject) -> Option<Figure> {
     Chart { title: format!("{title} of {name}"), x, y, series }.captioned(&format!("{stem}-{name}"), &caption)
 }
 
-/// Points at the times of the isochrones, which are round numbers where the span allows.
+/// Points at the times of the isochrones.
 fn instants(subject: &Subject) -> Vec<Point> {
     let scale = subject.scale(TIME);
     let instant = |(index, share): (usize, f64)| {
-        let time = scale.value(if scale.axis.log { (index + 1) as f64 / SHARES.len() as f64 } else { share });
-        let is_near =
-            |round: &f64| *round <= scale.value(1.0) && (round - time).abs() < 0.1 * (time - scale.value(0.0));
-        let round = (1..=3).filter_map(|count| digits(time, count).parse().ok()).find(is_near);
-        subject.moved(subject.bounds.1, TIME, round.unwrap_or(time))
+        let share = if scale.axis.log { (index + 1) as f64 / SHARES.len() as f64 } else { share };
+        subject.moved(subject.bounds.1, TIME, scale.round_value(share))
     };
     SHARES.into_iter().enumerate().map(instant).collect()
 }

@@ -185,7 +185,7 @@ impl<'a> Subject<'a> {
 pub(super) fn explain(series: &[Series]) -> String {
     let any = |test: fn(&Series) -> bool| series.iter().any(|series| !series.points.is_empty() && test(series));
     let parts = [
-        (any(|series| !series.band.is_empty()), "The shaded band holds the fit with 95% confidence."),
+        (any(|series| !series.band.is_empty()), "The shaded band is the 95% interval."),
         (any(|series| series.style == Style::Dots), "Dots are readings."),
         (any(|series| series.name.is_empty()), "Dashed black is the known solution."),
     ];

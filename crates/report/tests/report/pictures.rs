@@ -43,7 +43,7 @@ fn three_dimensions_get_slices_and_time_gets_frames() {
 #[test]
 fn a_column_gets_isochrones_and_settlement_or_else_its_degree() {
     let figures = ["isochrones-u", "map-u", "time-settlement", "log-time-settlement", "root-time-settlement"];
-    assert_has(&Solved::new("large-strain-soil", UNTRAINED), &figures, &["t (yr)", "u (kPa)", "√t (√yr)"]);
+    assert_has(&Solved::new("large-strain-soil", UNTRAINED), &figures, &["t (yr)", "u (kPa)", "√t (√yr)", "t = 60 yr"]);
     assert_has(&Solved::new("terzaghi", UNTRAINED), &["root-time-degree", "error-u"], &[]);
 }
 
