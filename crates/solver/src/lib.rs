@@ -18,11 +18,12 @@ mod solution;
 mod statistics;
 mod system;
 
+pub use auto::UNDETERMINED;
 pub use infer::Posterior;
 pub use limits::{MAX_WEIGHTS, check, point_counts};
 pub use meter::Work;
 pub use porepinn_loss::{Loss, Scale, Surrogate};
-pub use porepinn_network::{Activation, Architecture, SLOPE_FACTOR, Slopes};
+pub use porepinn_network::{Activation, Architecture, Level, SLOPE_FACTOR, Slopes};
 pub use porepinn_optim::BACKEND;
 pub use predict::predict;
 pub use session::{ASIDE, Control, Journal, Observer, Progress};
@@ -53,8 +54,12 @@ pub fn solve(
     start: Start,
     observer: &mut dyn Observer,
 ) -> Result<Solution, Error> {
-    check(problem, settings)?;
-    start.warm.as_ref().map_or(Ok(()), |warm| limits::check_warm(problem, settings, warm))?;
+    check(problem, settings, start.warm.as_ref())?;
+    // Inside the pool, handing work to other threads costs no wake-up of this one.
+    Ok(rayon::scope(|_| run(problem, settings, start, observer)))
+}
+
+fn run(problem: &Problem, settings: &Settings, start: Start, observer: &mut dyn Observer) -> Solution {
     let meter = Meter::new();
     let session = &mut Session::new(&meter, problem, settings, observer, start.journal);
     let mut solution = match settings.recipe.unwrap_or_default() {
@@ -73,7 +78,7 @@ pub fn solve(
     }
     solution.warnings.append(&mut session.notes);
     (solution.seconds, solution.breakdown, solution.work) = (meter.seconds(), meter.breakdown(), meter.work());
-    Ok(solution)
+    solution
 }
 
 /// Whether the equations and conditions alone determine the fields, judged on a very small network.

@@ -26,9 +26,10 @@ pub fn point_counts(problem: &Problem, settings: &Settings) -> Vec<usize> {
     problem.places.iter().map(count).collect()
 }
 
-/// Checks that a problem can be solved with these settings.
-pub fn check(problem: &Problem, settings: &Settings) -> Result<(), Error> {
+/// Checks that a problem can be solved with these settings, and from this start.
+pub fn check(problem: &Problem, settings: &Settings, warm: Option<&Surrogate>) -> Result<(), Error> {
     settings.check()?;
+    warm.map_or(Ok(()), |warm| check_warm(problem, settings, warm))?;
     problem.check_pinned()?;
     for readings in &problem.readings {
         let (quantity, count) = (&problem.quantities[problem.quantity(&readings.quantity)?], readings.values.len());
@@ -107,7 +108,7 @@ fn inputs(settings: &Settings) -> Inputs {
 }
 
 /// A warm start must have the same networks: of any layers for `auto`, which refits them.
-pub(crate) fn check_warm(problem: &Problem, settings: &Settings, warm: &Surrogate) -> Result<(), Error> {
+fn check_warm(problem: &Problem, settings: &Settings, warm: &Surrogate) -> Result<(), Error> {
     let ansatz = problem.ansatz(inputs(settings));
     let outline = |spec: &porepinn_physics::NetworkSpec| {
         (spec.name.clone(), spec.region, spec.inputs.len(), spec.outputs.clone())

@@ -79,12 +79,13 @@ impl Meter {
         self.0.borrow().work
     }
 
-    pub fn breakdown(&self) -> Vec<(&'static str, f64)> {
+    pub fn breakdown(&self) -> Vec<(String, f64)> {
         self.switch(self.switch(Task::SetUp));
-        NAMES.into_iter().zip(self.0.borrow().seconds).collect()
+        NAMES.into_iter().map(String::from).zip(self.0.borrow().seconds).collect()
     }
 
     pub fn seconds(&self) -> f64 {
-        self.breakdown().iter().map(|entry| entry.1).sum()
+        self.switch(self.switch(Task::SetUp));
+        self.0.borrow().seconds[..NAMES.len()].iter().sum()
     }
 }

@@ -35,6 +35,13 @@ pub struct Progress<'a> {
     pub rows: Vec<&'a Loss>,
 }
 
+impl Progress<'_> {
+    /// Whether the step is one of the many of a gradient method.
+    pub fn is_cheap(&self) -> bool {
+        ["adam", "quasi-newton"].contains(&self.phase)
+    }
+}
+
 /// What an observer asks for next.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Control {
@@ -47,7 +54,7 @@ pub enum Control {
 }
 
 /// Watches a solve. It can stop one, but cannot steer it.
-pub trait Observer {
+pub trait Observer: Send {
     /// Called after each step.
     fn step(&mut self, _progress: &Progress) -> Control {
         Control::Continue

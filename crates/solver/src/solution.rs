@@ -47,7 +47,7 @@ impl Status {
 }
 
 /// A fitted parameter, in SI.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Estimate {
     /// Which parameter.
     pub parameter: usize,
@@ -62,7 +62,7 @@ pub struct Estimate {
 }
 
 /// How one quantity's readings are fitted, in SI.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Misfit {
     /// The quantity.
     pub quantity: String,
@@ -104,7 +104,7 @@ pub struct Solution {
     /// The seconds that the solve took.
     pub seconds: f64,
     /// Those seconds by kind of work.
-    pub breakdown: Vec<(&'static str, f64)>,
+    pub breakdown: Vec<(String, f64)>,
     /// The work done.
     pub work: Work,
 }

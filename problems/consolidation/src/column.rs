@@ -117,6 +117,7 @@ impl Column {
             model.sum(name, unit, &[Expr::coordinate(TIME)], &[(soil, integrand)], move |point, taps| {
                 taps.extend(nodes.iter().map(|&(z, weight)| Tap::new(0, [z, 0.0, 0.0, point[TIME]], weight)));
             });
+            model.expect_positive(name);
             if !real {
                 model.on_request(name);
             }

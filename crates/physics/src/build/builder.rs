@@ -220,6 +220,7 @@ impl<'a> Builder<'a> {
             stencil: Some(Arc::new(stencil) as Stencil),
             primary: true,
             aliases: Vec::new(),
+            positive: false,
         };
         draft.problem.quantities.retain(|other| other.name != name);
         draft.problem.quantities.push(quantity);
@@ -233,6 +234,12 @@ impl<'a> Builder<'a> {
     /// Lets a column called `alias` stand for a quantity, multiplied by `sign`.
     pub fn alias(&self, name: &str, alias: &str, sign: f64) {
         self.change_quantity(name, |quantity| quantity.aliases.push((alias.into(), sign)));
+    }
+
+    /// Says that a quantity is positive, as settlement is under a load. A record of it that is
+    /// negative is then taken to count the other way.
+    pub fn expect_positive(&self, name: &str) {
+        self.change_quantity(name, |quantity| quantity.positive = true);
     }
 
     fn change_quantity(&self, name: &str, change: impl FnOnce(&mut Quantity)) {

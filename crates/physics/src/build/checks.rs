@@ -87,7 +87,7 @@ fn names(case: &Case, draft: &Draft) -> Result<(), Error> {
     }
 }
 
-fn orders(problem: &Problem, expr: Expr) -> Result<(), Error> {
+pub(super) fn orders(problem: &Problem, expr: Expr) -> Result<(), Error> {
     let high = |symbol: &Symbol| matches!(symbol, Symbol::Field(_, order) if order.iter().map(|&n| u32::from(n)).sum::<u32>() > 2);
     match Expr::symbols(&[expr]).into_iter().find(high) {
         Some(symbol) => Err(Error::new(format!(

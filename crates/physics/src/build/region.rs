@@ -140,6 +140,7 @@ impl Draft {
                 stencil: None,
                 primary,
                 aliases: Vec::new(),
+                positive: false,
             }),
         }
     }

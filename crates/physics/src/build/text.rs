@@ -7,8 +7,8 @@ use porepinn_geometry::Point;
 use porepinn_units::Unit;
 
 use super::builder::Draft;
-use super::{Builder, RegionBuilder, closed_form, coefficients, places};
-use crate::{Case, Error, Locus, Place, dimension_of};
+use super::{Builder, RegionBuilder, checks, closed_form, coefficients, places};
+use crate::{Case, Error, Locus, Place, Problem, Quantity, dimension_of};
 
 /// States the axes, regions and fields of a case that names no model.
 pub(super) fn declare(model: &Builder) -> Result<(), Error> {
@@ -95,6 +95,22 @@ fn scalar(text: &str, scope: &Scope) -> Result<Expr, Error> {
     match parse(text, scope).map_err(|error| Error::parsing(text, error))? {
         Value::Scalar(expr) => Ok(expr),
         Value::Vector(_) => Err(Error::new("this is a vector; give one component at a time").at(text)),
+    }
+}
+
+impl Problem {
+    /// The quantity of this name, or one made from an expression of fields such as `dx(p)`, in SI.
+    pub fn derived(&self, text: &str) -> Result<Quantity, Error> {
+        let named = self.quantity(text).map(|index| self.quantities[index].clone());
+        if named.is_ok() || text.chars().all(|c| c.is_alphanumeric() || c == '_') {
+            return named;
+        }
+        let part = |region| Ok((region, scalar(text, &self.scope(&[region]))?));
+        let parts = places::any_of((0..self.regions.len()).map(part))?;
+        parts.iter().try_for_each(|part| checks::orders(self, part.1))?;
+        let (region, expr) = parts[0];
+        let unit = dimension_of(expr, self).map_or_else(|_| Unit::none(), Unit::si);
+        Ok(Quantity { name: text.into(), unit, parts, ..Quantity::of(self, region, expr) })
     }
 }
 

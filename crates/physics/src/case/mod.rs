@@ -75,8 +75,8 @@ pub struct Case {
     pub observations: Vec<Source>,
     /// Settings of the solver.
     pub settings: Map<Scalar>,
-    /// The measure of error for `accuracy` and the history. If left out, it is the root mean square
-    /// on the unseen part where there is one, and else the relative L2 error.
+    /// The measure of error for `accuracy`. If left out, it is the root mean square on the unseen
+    /// part where there is one, and else the relative L2 error.
     pub measure: Option<Measure>,
     /// The largest error that the benchmark accepts for each field.
     pub accuracy: Map<f64>,
@@ -125,6 +125,15 @@ impl Case {
     /// Reads a case from RON.
     pub fn parse(text: &str) -> Result<Self, ron::error::SpannedError> {
         dialect().from_str(text)
+    }
+
+    /// The case as RON, without its empty entries.
+    pub fn to_ron(&self) -> String {
+        let style = ron::ser::PrettyConfig::new().depth_limit(1).new_line("\n");
+        let text = dialect().to_string_pretty(self, style).expect("a case has nothing that RON cannot write");
+        let is_empty =
+            |line: &str| line.split_once(": ").is_some_and(|entry| ["None,", "{},", "[],", "\"\","].contains(&entry.1));
+        text.lines().filter(|line| !is_empty(line)).flat_map(|line| [line, "\n"]).collect()
     }
 
     pub(crate) fn read_options<T: DeserializeOwned>(&self) -> Result<T, crate::Error> {

@@ -47,6 +47,8 @@ pub struct Quantity {
     pub primary: bool,
     /// Other headers that mean it, each with the sign to apply: a fall in head is a drawdown.
     pub aliases: Vec<(String, f64)>,
+    /// Whether it is known to be positive, so that negative readings count the other way.
+    pub positive: bool,
 }
 
 impl Quantity {
@@ -85,6 +87,7 @@ impl Quantity {
             stencil: None,
             primary: false,
             aliases: Vec::new(),
+            positive: false,
         }
     }
 }

@@ -27,6 +27,9 @@ const SMOOTH: f64 = 3e-5;
 /// The steps that deep networks take to follow a change of parameters.
 const FOLLOWING_STEPS: usize = 15;
 
+/// What to tell the user of a problem that has no readings and is not determined.
+pub const UNDETERMINED: &str = "the equations and conditions have many solutions; add the missing boundary or initial conditions, or give readings with --observations";
+
 pub(crate) fn solve(session: &mut Session, warm: Option<&Surrogate>) -> Solution {
     let problem = session.problem;
     let (mut candidate, determined) = start(session, warm);
@@ -42,10 +45,7 @@ pub(crate) fn solve(session: &mut Session, warm: Option<&Surrogate>) -> Solution
     let mut solution = Solution::new(Status::Converged, verdict.clone(), candidate.surrogate.clone(), *residual);
     let tolerance = session.settings.tolerance.unwrap_or(TRUSTED);
     if !determined && !candidate.assimilates {
-        solution.fail(
-            Status::Underdetermined,
-            "the equations and conditions have many solutions; add the missing boundary or initial conditions, or give readings with --observations",
-        );
+        solution.fail(Status::Underdetermined, UNDETERMINED);
     } else if !residual.is_finite() {
         solution.fail(
             Status::NotConverged,

@@ -1,0 +1,175 @@
+//! Errors against what a case knows of its solution. The solver never sees them.
+
+use porepinn_physics::case::Measure;
+use porepinn_physics::{Point, Problem, Quantity, TIME, grid};
+use porepinn_solver::{Surrogate, predict};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::Setup;
+
+/// The points along each axis of the grid that a known solution is compared on, by number of axes.
+const SIDES: [usize; 5] = [1, 101, 101, 21, 11];
+
+/// Measures of one error, in the quantity's unit.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Errors {
+    /// The root mean square.
+    pub rms: f64,
+    /// That, over the root mean square of the truth.
+    pub relative_l2: f64,
+    /// The largest.
+    pub max: f64,
+    /// The mean square.
+    pub mean_square: f64,
+    /// The mean size.
+    pub mean_absolute: f64,
+}
+
+impl Errors {
+    /// From each point's squared error and squared truth. NaN anywhere gives NaN throughout.
+    fn of<'a>(squares: impl Iterator<Item = &'a Squares>) -> Option<Self> {
+        let (mut count, mut square, mut size, mut truth, mut max) = (0.0, 0.0, 0.0, 0.0, 0.0_f64);
+        for point in squares {
+            (count, square, size) = (count + 1.0, square + point.error, size + point.error.sqrt());
+            (truth, max) = (truth + point.truth, max.max(point.error));
+        }
+        (count > 0.0).then(|| Self {
+            rms: (square / count).sqrt(),
+            relative_l2: (square / truth).sqrt(),
+            max: if square.is_nan() { square } else { max.sqrt() },
+            mean_square: square / count,
+            mean_absolute: size / count,
+        })
+    }
+
+    /// One of the measures.
+    pub fn by(&self, measure: Measure) -> f64 {
+        match measure {
+            Measure::Rms => self.rms,
+            Measure::RelativeL2 => self.relative_l2,
+        }
+    }
+}
+
+/// The errors of a quantity, or of the length of a vector's error.
+#[derive(Clone, Debug, Serialize)]
+pub struct Score {
+    /// Its name.
+    #[serde(skip)]
+    pub name: String,
+    /// On the unseen part, which is everything unless the case has an `observed` one.
+    #[serde(flatten)]
+    pub errors: Errors,
+    /// On the observed part.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub observed: Option<Errors>,
+    /// On both.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub whole: Option<Errors>,
+}
+
+#[derive(Clone, Copy)]
+struct Squares {
+    error: f64,
+    truth: f64,
+    seen: bool,
+}
+
+fn score(name: &str, squares: &[Squares]) -> Option<Score> {
+    let part = |seen| Errors::of(squares.iter().filter(|point| point.seen == seen));
+    let (observed, whole) = (part(true), Errors::of(squares.iter())?);
+    Some(Score { name: name.into(), errors: part(false).unwrap_or(whole), observed, whole: observed.and(Some(whole)) })
+}
+
+struct Known<'a> {
+    quantity: &'a Quantity,
+    points: Vec<Point>,
+    values: Vec<f64>,
+    seen: Vec<bool>,
+}
+
+/// The known values of a case.
+pub(crate) struct Scorer<'a> {
+    problem: &'a Problem,
+    known: Vec<Known<'a>>,
+}
+
+/// The measure that suits a problem: the RMS on its unseen part if it has one, else relative L2.
+pub(crate) fn natural_measure(problem: &Problem) -> Measure {
+    if problem.regions.iter().any(|region| region.observed.is_some()) { Measure::Rms } else { Measure::RelativeL2 }
+}
+
+/// The least and greatest coordinates of these regions together.
+pub(crate) fn bounds(problem: &Problem, regions: impl Iterator<Item = usize>) -> (Point, Point) {
+    let join = |a: (Point, Point), b: (Point, Point)| {
+        (std::array::from_fn(|axis| a.0[axis].min(b.0[axis])), std::array::from_fn(|axis| a.1[axis].max(b.1[axis])))
+    };
+    regions.map(|region| problem.bounds(region)).reduce(join).unwrap_or_default()
+}
+
+impl<'a> Scorer<'a> {
+    pub fn new(setup: &'a Setup) -> Self {
+        let problem = &setup.problem;
+        let known = |quantity: &'a Quantity| {
+            let (points, values) = match setup.inputs.reference.iter().find(|table| table.quantity == quantity.name) {
+                Some(table) => (table.points.clone(), table.values.clone()),
+                None => {
+                    setup.truth.values(&quantity.name, &[]).filter(|_| quantity.primary)?;
+                    let bounds = bounds(problem, quantity.parts.iter().map(|part| part.0));
+                    let mut points = grid(bounds, &quantity.axes, SIDES[quantity.axes.len()]);
+                    points.retain(|point| quantity.exists(problem, point));
+                    let values = points.par_chunks(512).filter_map(|points| setup.truth.values(&quantity.name, points));
+                    let values: Vec<_> = values.flatten_iter().collect();
+                    points.into_iter().zip(values).filter(|entry| entry.1.is_finite()).unzip()
+                }
+            };
+            let is_seen =
+                |point| quantity.is_spatial() && quantity.parts.iter().any(|part| problem.is_observed(part.0, point));
+            Some(Known { quantity, seen: points.iter().map(is_seen).collect(), points, values })
+        };
+        Self { problem, known: problem.quantities.iter().filter_map(known).collect() }
+    }
+
+    fn squares(&self, known: &Known, surrogate: &Surrogate) -> Vec<Squares> {
+        let (fit, unit) = (predict(self.problem, surrogate, known.quantity, &known.points), &known.quantity.unit);
+        let point = |((fit, &value), &seen): ((f64, &f64), &bool)| Squares {
+            error: unit.from_si(fit - value).powi(2),
+            truth: unit.from_si(value).powi(2),
+            seen,
+        };
+        fit.into_iter().zip(&known.values).zip(&known.seen).map(point).collect()
+    }
+
+    /// The errors of each known quantity, then of each vector.
+    pub fn scores(&self, surrogate: &Surrogate) -> Vec<Score> {
+        let all: Vec<_> = self.known.iter().map(|known| (known, self.squares(known, surrogate))).collect();
+        let vector = |group: &porepinn_physics::Group| {
+            let component =
+                |field: usize| all.iter().find(|entry| entry.0.quantity.name == self.problem.fields[field].name);
+            let components: Vec<_> = group.fields.clone().map(component).collect::<Option<_>>()?;
+            let (first, mut sum) = components[0].clone();
+            for (known, squares) in &components[1..] {
+                (known.points == first.points).then_some(())?;
+                for (sum, point) in sum.iter_mut().zip(squares) {
+                    (sum.error, sum.truth) = (sum.error + point.error, sum.truth + point.truth);
+                }
+            }
+            score(&group.name, &sum)
+        };
+        let vectors = self.problem.groups.iter().filter(|group| group.fields.len() > 1).filter_map(vector);
+        all.iter().filter_map(|(known, squares)| score(&known.quantity.name, squares)).chain(vectors).collect()
+    }
+
+    /// The error of the worst field. One that is zero throughout has no relative error, and counts
+    /// by its RMS.
+    pub fn worst(&self, surrogate: &Surrogate) -> Option<f64> {
+        let spatial = self.known.iter().any(|known| known.quantity.axes != [TIME]);
+        let fields = self.known.iter().filter(|known| known.quantity.is_spatial() == spatial);
+        let errors = fields.filter_map(|known| score("", &self.squares(known, surrogate))).map(|score| score.errors);
+        let measured = |errors: Errors| {
+            Some(errors.by(natural_measure(self.problem))).filter(|e| e.is_finite()).unwrap_or(errors.rms)
+        };
+        errors.map(measured).max_by(|a, b| a.abs().total_cmp(&b.abs()))
+    }
+}

@@ -1,0 +1,140 @@
+//! A job with its files read and everything checked.
+
+use std::path::Path;
+
+use porepinn_io::{CaseFile, Error, Inputs, Record, merge};
+use porepinn_physics::case::{Source, VERSION};
+use porepinn_physics::{Built, Case, Problem, Readings, TIME, Truth};
+use porepinn_solver::{Settings, Surrogate};
+
+use crate::Job;
+
+/// How many times longer than its readings an open-ended record is solved for, to allow forecasts.
+const HORIZON: f64 = 10.0;
+
+/// All that a solve needs.
+#[derive(Clone)]
+pub struct Setup {
+    /// The built-in name or the file's stem.
+    pub name: String,
+    /// The case, with every change.
+    pub case: Case,
+    /// What the solver gets.
+    pub problem: Problem,
+    /// The solver's settings.
+    pub settings: Settings,
+    /// What scores the run.
+    pub truth: Truth,
+    /// Remarks on how the files were read.
+    pub notes: Vec<String>,
+    pub(crate) inputs: Inputs,
+    pub(crate) warm: Option<Surrogate>,
+}
+
+fn settings(file: &CaseFile) -> Result<Settings, Error> {
+    let mut settings = Settings::default();
+    let set = file.case.settings.iter().try_for_each(|(name, value)| settings.set(name, &value.0));
+    set.map(|()| settings).map_err(|error| file.locate(error))
+}
+
+impl Job {
+    /// Reads the job's files and checks everything that can be checked without solving.
+    pub fn prepare(&self) -> Result<Setup, Error> {
+        let mut file = self.file.clone();
+        let (settings, given) = (settings(&file)?, !self.observations.is_empty());
+        if given {
+            file.case.synthetic = None;
+        }
+        let own = std::mem::take(&mut file.case.observations);
+        let mut sources = if given { self.observations.clone() } else { own };
+        match (&self.noise, &mut file.case.synthetic) {
+            (None, _) => {}
+            (noise, Some(synthetic)) => synthetic.noise.clone_from(noise),
+            _ if sources.is_empty() => {
+                return Err(Error::input("`noise` is set, but no readings are made or read; remove it"));
+            }
+            (noise, None) => sources.iter_mut().for_each(|source| source.sigma.clone_from(noise)),
+        }
+        let Built { mut problem, truth } = file.case.build().map_err(|error| file.locate(error))?;
+        let span = problem.axes.time.filter(|_| problem.axes.open_ended && file.case.time.is_none());
+        if let Some((start, _)) = span {
+            problem.axes.time = Some((start, 1e290));
+        }
+
+        let (mut record, mut reference) = (Record::default(), Vec::new());
+        for source in &sources {
+            let table = if given { CaseFile::table_in(Path::new(""), source) } else { file.table(source) };
+            let Record { readings, units, notes } = Record::read(&table?, source, &problem)?;
+            record.readings.extend(readings);
+            record.units.extend(units.into_iter().filter(|entry| file.case.units.get(&entry.0).is_none()));
+            record.notes.extend(notes);
+        }
+        for source in std::mem::take(&mut file.case.reference) {
+            reference.extend(read(&file, &source, &problem)?);
+        }
+        if let Some(saved) = &self.saved {
+            reference.extend_from_slice(&saved.reference);
+            if !given && file.case.synthetic.is_none() {
+                (record.readings, record.units) = (saved.readings.clone(), saved.units.clone());
+            }
+        }
+        if let Some((start, end)) = span {
+            let last =
+                record.readings.iter().flat_map(|set| &set.points).map(|point| point[TIME]).fold(start, f64::max);
+            if 2.0 * last > end {
+                let time = |si| format!("{:?} {}", problem.axes.units[TIME].from_si(si), problem.axes.units[TIME]);
+                file.case.time = Some((time(start).as_str().into(), time(HORIZON * last).as_str().into()));
+            }
+            problem.axes.time = span;
+        }
+        if let Some(plan) = &file.case.synthetic {
+            let made = truth.readings(&problem, plan, settings.seed.unwrap_or(0));
+            record.readings.extend(made.map_err(|error| file.locate(error))?);
+        }
+
+        // The time limit says when to stop, not what to solve.
+        file.case.settings.remove("time_limit");
+        file.case.version = Some(VERSION);
+        let inputs = Inputs {
+            case: file.case.to_ron(),
+            readings: merge(record.readings),
+            reference: merge(reference),
+            units: record.units,
+        };
+        let name = Path::new(&file.name).file_stem().unwrap_or_default().to_string_lossy();
+        let setup = Setup { settings, notes: record.notes, warm: self.warm.clone(), ..Setup::restore(&name, inputs)? };
+        porepinn_solver::check(&setup.problem, &setup.settings, setup.warm.as_ref())
+            .map_err(|error| file.locate(error))?;
+        crate::target::check(&setup).map_err(|error| file.locate(error))?;
+        Ok(setup)
+    }
+}
+
+fn read(file: &CaseFile, source: &Source, problem: &Problem) -> Result<Vec<Readings>, Error> {
+    Ok(Record::read(&file.table(source)?, source, problem)?.readings)
+}
+
+impl Setup {
+    /// Builds the problem that `inputs` describe. A new run and a reopened one both come this way,
+    /// so they cannot differ.
+    pub(crate) fn restore(name: &str, inputs: Inputs) -> Result<Self, Error> {
+        let file = CaseFile::parse(name, &inputs.case, Path::new(""))?;
+        let (settings, case) = (settings(&file)?, file.case);
+        let Built { mut problem, mut truth } = case.build()?;
+        problem.readings.clone_from(&inputs.readings);
+        // The first file to state a unit sets that of the results.
+        for (name, unit) in inputs.units.iter().rev() {
+            match (problem.quantity(name), (0..=TIME).find(|&axis| problem.axes.name(axis) == *name)) {
+                (_, Some(axis)) => problem.axes.units[axis] = unit.clone(),
+                (Ok(index), _) => problem.quantities[index].unit = unit.clone(),
+                _ => {}
+            }
+        }
+        // A model's own solution is no truth where its parameters are what the readings must tell.
+        let fits = !(case.fit.is_empty() && case.unknowns.is_empty());
+        if fits && case.synthetic.is_none() && case.exact.is_empty() && case.solution.is_empty() {
+            truth = Truth::default();
+        }
+        Ok(Self { name: name.into(), case, problem, settings, truth, notes: Vec::new(), inputs, warm: None })
+    }
+}

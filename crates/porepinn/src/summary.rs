@@ -1,0 +1,183 @@
+//! A run's results for programs (report.json) and for people (tables and the HTML page).
+
+use porepinn_physics::case::Measure;
+use porepinn_physics::{TIME, Unit};
+use porepinn_report::{Page, Table, number};
+use porepinn_solver::{BACKEND, Estimate, Level, Misfit};
+use serde_json::{Map, Value, json};
+
+use crate::{Arrival, Run, Score};
+
+/// The most memory that the process has held, in megabytes, where the system tells.
+fn peak_memory() -> Option<f64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let kibibytes: f64 = status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()?;
+    Some(kibibytes * 1024.0 / 1e6)
+}
+
+fn object<K: ToString>(entries: impl IntoIterator<Item = (K, Value)>) -> Map<String, Value> {
+    entries.into_iter().map(|(key, value)| (key.to_string(), value)).collect()
+}
+
+pub(crate) fn table(title: &str, header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Table {
+    Table {
+        title: title.into(),
+        header: header.iter().map(|&name| name.into()).collect(),
+        rows: rows.into_iter().collect(),
+    }
+}
+
+impl Run {
+    fn unit_of(&self, quantity: &str) -> Unit {
+        let problem = &self.setup.problem;
+        problem.quantity(quantity).map(|index| problem.quantities[index].unit.clone()).unwrap_or_default()
+    }
+
+    /// The contents of report.json, in the user's units.
+    pub fn summary(&self) -> Value {
+        let (solution, problem, case) = (&self.solution, &self.setup.problem, &self.setup.case);
+        let estimate = |estimate: &Estimate| {
+            let (parameter, (low, high)) = (&problem.parameters[estimate.parameter], estimate.interval95);
+            let [value, std_error, low, high] =
+                [estimate.value, estimate.std_error, low, high].map(|si| parameter.unit.from_si(si));
+            let entry = json!({
+                "value": value, "std_error": std_error, "interval95": [low, high], "determined": estimate.determined,
+                "unit": parameter.unit,
+            });
+            (&parameter.name, entry)
+        };
+        let names: Vec<_> =
+            solution.estimates.iter().map(|estimate| &problem.parameters[estimate.parameter].name).collect();
+        let rows = solution
+            .correlations
+            .rows()
+            .into_iter()
+            .map(|row| json!(object(names.iter().zip(row.iter().map(|c| json!(c))))));
+        let fixed = problem.parameters.iter().filter(|parameter| !parameter.fitted);
+        let misfit = |misfit: &Misfit| {
+            let unit = self.unit_of(&misfit.quantity);
+            json!({
+                "quantity": misfit.quantity, "count": misfit.count, "rms": unit.from_si(misfit.rms), "sigma": unit.from_si(misfit.sigma),
+                "against_stated": misfit.against_stated, "correlation": misfit.correlation, "systematic": misfit.systematic,
+            })
+        };
+        let axes =
+            problem.axes.present().into_iter().map(|axis| (problem.axes.name(axis), json!(problem.axes.units[axis])));
+        let units = axes.chain(problem.quantities.iter().map(|quantity| (quantity.name.clone(), json!(quantity.unit))));
+        json!({
+            "case": self.setup.name,
+            "status": solution.status.name(),
+            "verdict": solution.verdict,
+            "warnings": solution.warnings,
+            "seconds": solution.seconds,
+            "residual": solution.residual,
+            "parameters": object(solution.estimates.iter().map(estimate)),
+            "correlations": object(names.iter().zip(rows)),
+            "fixed": object(fixed.map(|p| (&p.name, json!({"value": p.unit.from_si(p.value), "unit": p.unit})))),
+            "readings": solution.misfits.iter().map(misfit).collect::<Vec<_>>(),
+            "targets": self.arrivals(),
+            "errors": object(self.scores().iter().map(|score| (&score.name, json!(score)))),
+            "measure": if self.measure() == Measure::Rms { "rms" } else { "relative_l2" },
+            "accuracy": case.accuracy,
+            "published": case.published,
+            "units": object(units),
+            "settings": case.settings,
+            "weights": solution.surrogate.weight_count(),
+            "work": solution.work,
+            "phases": object(solution.breakdown.iter().map(|(phase, seconds)| (phase, json!(seconds)))),
+            "peak_memory_mb": peak_memory(),
+            "threads": rayon::current_num_threads(),
+            "instructions": Level::best().name(),
+            "backend": BACKEND,
+            "version": env!("CARGO_PKG_VERSION"),
+        })
+    }
+
+    /// The fitted parameters and the readings' misfits, for a terminal.
+    pub(crate) fn fit_tables(&self) -> [Table; 2] {
+        let estimate = |estimate: &Estimate| {
+            let parameter = &self.setup.problem.parameters[estimate.parameter];
+            let (show, (low, high)) = (|si| number(parameter.unit.from_si(si)), estimate.interval95);
+            let (interval, determined) =
+                (format!("{} to {}", show(low), show(high)), if estimate.determined { "yes" } else { "NO" });
+            vec![
+                parameter.name.clone(),
+                show(estimate.value),
+                show(estimate.std_error),
+                interval,
+                parameter.unit.to_string(),
+                determined.into(),
+            ]
+        };
+        let misfit = |misfit: &Misfit| {
+            let unit = self.unit_of(&misfit.quantity);
+            let [rms, sigma] = [misfit.rms, misfit.sigma].map(|si| number(unit.from_si(si)));
+            vec![misfit.quantity.clone(), misfit.count.to_string(), rms, sigma, unit.to_string()]
+        };
+        [
+            table(
+                "Fitted parameters",
+                &["name", "value", "std error", "95% interval", "unit", "determined"],
+                self.solution.estimates.iter().map(estimate),
+            ),
+            table(
+                "Readings",
+                &["quantity", "count", "RMS misfit", "noise", "unit"],
+                self.solution.misfits.iter().map(misfit),
+            ),
+        ]
+    }
+
+    /// The times to reach the targets, and the errors against the known solution.
+    pub(crate) fn result_tables(&self) -> [Table; 2] {
+        let axes = &self.setup.problem.axes;
+        let last = axes.units[TIME].from_si(axes.time.unwrap_or_default().1);
+        let time = |time: Option<f64>| time.map_or(format!("after {}", number(last)), number);
+        let arrival = |Arrival { quantity, value, time: when, interval95 }| {
+            let value = format!("{} {}", number(value), self.unit_of(&quantity));
+            let interval = interval95.map(|[early, late]| format!("{} to {}", time(early), time(late)));
+            vec![quantity, value, time(when), interval.unwrap_or_default(), axes.units[TIME].to_string()]
+        };
+        let score = |Score { name, errors, .. }: &Score| {
+            let published = self.setup.case.published.get(name).map(|error| format!("{error:.2e}"));
+            let measures = [errors.rms, errors.relative_l2, errors.max].map(|error| format!("{error:.2e}"));
+            [name.clone()].into_iter().chain(measures).chain([published.unwrap_or_default()]).collect()
+        };
+        let part = if self.scores().iter().any(|score| score.observed.is_some()) { ", on the unseen part" } else { "" };
+        [
+            table(
+                "Time to reach",
+                &["quantity", "target", "time", "95% interval", "unit"],
+                self.arrivals().into_iter().map(arrival),
+            ),
+            table(
+                &format!("Errors against the known solution{part}"),
+                &["field", "RMS", "relative L2", "max", "published"],
+                self.scores().iter().map(score),
+            ),
+        ]
+    }
+
+    /// The contents of report.html, and its figures.
+    pub fn page(&self) -> Page {
+        let phases = self.solution.breakdown.iter().filter(|phase| phase.1 > 0.0);
+        let phases = table(
+            "Where the time went",
+            &["phase", "seconds"],
+            phases.map(|(name, seconds)| vec![name.replace('_', " "), number(*seconds)]),
+        );
+        let tables: Vec<_> =
+            self.result_tables().into_iter().chain([phases]).filter(|table| !table.rows.is_empty()).collect();
+        porepinn_report::report(&porepinn_report::Run {
+            title: &self.setup.name,
+            description: &self.setup.case.description,
+            problem: &self.setup.problem,
+            solution: &self.solution,
+            truth: &self.setup.truth,
+            history: &self.history.0,
+            tables: &tables,
+            command: &format!("porepinn run THIS_FOLDER --threads {}", rayon::current_num_threads()),
+            case: &self.setup.inputs.case,
+        })
+    }
+}
