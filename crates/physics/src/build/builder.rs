@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 
 use super::RegionBuilder;
 use crate::truth::Solution;
-use crate::{Ansatz, Case, Error, Problem, Quantity, Region, Stencil, Tap};
+use crate::{Ansatz, Case, Error, Parameter, Problem, Quantity, Region, Stencil, Tap};
 
 /// A problem being built, and what is needed only meanwhile.
 #[derive(Default)]
@@ -22,8 +22,8 @@ pub(crate) struct Draft {
     pub defaults: Vec<f64>,
     /// Parameters whose value shaped the problem, so that they cannot be fitted.
     pub structural: Vec<usize>,
-    /// The names and units of coefficients that the case made into fields, with their defaults.
-    pub coefficients: Vec<(String, Unit, f64)>,
+    /// The parameters that the case made into functions.
+    pub coefficients: Vec<Parameter>,
     pub ansatz: Ansatz,
     pub solutions: Vec<(String, Solution)>,
     pub formulas: Vec<Option<Expr>>,

@@ -77,7 +77,7 @@ fn names(case: &Case, draft: &Draft) -> Result<(), Error> {
         texts.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_')).collect();
     let declared = || {
         let own = problem.parameters[..draft.defaults.len()].iter().map(|parameter| parameter.name.as_str());
-        own.chain(draft.coefficients.iter().map(|coefficient| coefficient.0.as_str()))
+        own.chain(draft.coefficients.iter().map(|coefficient| coefficient.name.as_str()))
     };
     let mut given = case.parameters.keys().chain(case.coefficients.keys());
     match given.find(|&name| !words.contains(name) && !declared().any(|known| known == name)) {

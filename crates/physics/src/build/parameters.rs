@@ -41,6 +41,11 @@ impl Builder<'_> {
                 draft.structural.push(index);
             }
         }
+        if let Some(index) = (0..draft.coefficients.len()).find(|&index| coefficients::uses(expr, index)) {
+            let name = &draft.coefficients[index].name;
+            let message = format!("`{name}` sets the shape of the domain, so it cannot vary; give it in `parameters`");
+            draft.error.get_or_insert(Error::new(message).at(name));
+        }
         value_at(expr, &[f64::NAN; 4], &draft.problem.values())
     }
 
@@ -87,7 +92,7 @@ pub(super) fn new(name: &str, value: &Scalar, bounds: (f64, f64), strict: bool) 
 pub(super) fn add_own(case: &Case, draft: &mut Draft) -> Result<(), Error> {
     for (name, value) in case.parameters.iter() {
         let declared = draft.problem.parameters.iter().any(|parameter| parameter.name == name)
-            || draft.coefficients.iter().any(|coefficient| coefficient.0 == name);
+            || draft.coefficients.iter().any(|coefficient| coefficient.name == name);
         if !declared {
             draft.problem.parameters.push(new(name, value, ANY, false)?);
         }

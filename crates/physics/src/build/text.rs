@@ -8,7 +8,7 @@ use porepinn_units::Unit;
 
 use super::builder::Draft;
 use super::{Builder, RegionBuilder, checks, closed_form, coefficients, places};
-use crate::{Case, Error, Locus, Place, Problem, Quantity, dimension_of};
+use crate::{Case, Error, Locus, Parameter, Place, Problem, Quantity, dimension_of};
 
 /// States the axes, regions and fields of a case that names no model.
 pub(super) fn declare(model: &Builder) -> Result<(), Error> {
@@ -56,7 +56,7 @@ impl Definitions {
         let normal: Vec<Expr> = (0..dimension).map(|axis| Symbol::Normal(axis).into()).collect();
         let everywhere: Vec<_> = (0..draft.problem.regions.len()).collect();
         let mut own = Self(Vec::new());
-        for (index, (name, ..)) in draft.coefficients.iter().enumerate() {
+        for (index, Parameter { name, .. }) in draft.coefficients.iter().enumerate() {
             if case.coefficients.get(name).is_none() {
                 own.0.push((name.clone(), Value::Scalar(coefficients::symbol(index))));
             }

@@ -32,21 +32,23 @@ impl Parameter {
 
     pub(crate) fn set(&mut self, value: &Scalar) -> Result<(), Error> {
         (self.value, self.unit) = value.with_unit(&self.unit)?;
-        self.check().map_err(|error| error.at(&value.0))
+        self.check(self.value).map_err(|error| error.at(&value.0))
     }
 
-    fn check(&self) -> Result<(), Error> {
+    pub(crate) fn check(&self, value: f64) -> Result<(), Error> {
         let (least, greatest) = self.bounds;
-        let expected = if self.strict && self.value <= least {
+        let expected = if !value.is_finite() {
+            "that is finite".into()
+        } else if self.strict && value <= least {
             format!("above {}", self.show(least))
-        } else if self.value < least {
+        } else if value < least {
             format!("at least {}", self.show(least))
-        } else if self.value > greatest {
+        } else if value > greatest {
             format!("at most {}", self.show(greatest))
         } else {
             return Ok(());
         };
-        Err(Error::new(format!("the value is {}; give one {expected}", self.show(self.value))))
+        Err(Error::new(format!("the value is {}; give one {expected}", self.show(value))))
     }
 
     /// Frees the parameter, starting from `fallback` if `fit` has no guess.
@@ -68,7 +70,7 @@ impl Parameter {
             Some(guess) => self.set(guess),
             None => {
                 self.value = fallback.clamp(self.bounds.0, self.bounds.1);
-                self.check()
+                self.check(self.value)
             }
         }
     }

@@ -133,6 +133,19 @@ fn parameters_stay_within_their_bounds() {
 }
 
 #[test]
+fn a_coefficient_is_held_to_its_parameters_bounds() {
+    let mistakes = [
+        (r#"coefficients: {"permeability": "z - 1"}"#, "coefficient `permeability`: at z = 0."),
+        (r#"coefficients: {"permeability": "sqrt(5 - z)"}"#, "give one that is finite"),
+        (r#"coefficients: {"permeability": "[z]"}"#, "it is a vector"),
+        (r#"coefficients: {"length": "1 + z"}"#, "`length` sets the shape of the domain"),
+    ];
+    assert_refused(COLUMN, &mistakes);
+    // Only the top uses the inlet's head, so it need not exist elsewhere.
+    build(COLUMN, &[r#"coefficients: {"inlet": "sqrt(1 - z)"}"#]);
+}
+
+#[test]
 fn dimensions_must_agree() {
     let mistakes = [
         (r#"parameters: {"permeability": "1 kPa"}"#, "a quantity in m/s was expected"),
