@@ -148,6 +148,18 @@ impl<'a> Session<'a> {
         self.notes.push(text);
     }
 
+    /// Whether the solve may go on with a step of so many operations. It is cut short now if, at
+    /// its rate so far, that step would end well past the time limit.
+    pub fn has_time_for(&mut self, flops: f64) -> bool {
+        let (seconds, done) = (self.meter.seconds(), self.meter.work().flops);
+        let late = |limit: f64| done > 1e10 && seconds * (1.0 + 0.5 * flops / done) > limit;
+        if self.halt.is_none() && self.legs >= self.journal.0.len() && self.settings.time_limit.is_some_and(late) {
+            self.halt = Some(Halt::TimeLimit);
+            self.meter.time(Task::Observing, || self.observer.checkpoint(&self.journal));
+        }
+        self.halt.is_none()
+    }
+
     /// Runs an optimiser to its end, or until the solve is cut short.
     pub fn drive<S: Stepper>(
         &mut self,

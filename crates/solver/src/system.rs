@@ -14,9 +14,10 @@ use crate::points::{PHYSICS, Points};
 use crate::statistics::{rms, squares};
 
 /// How much the best-measured readings weigh against a boundary condition.
-fn looseness() -> f64 {
-    crate::networks::knob("LOOSE", 1e-2)
-}
+const LOOSENESS: f64 = 1e-2;
+
+/// The greatest unit: however noisy the readings, the physics is still solved.
+const GREATEST_UNIT: f64 = 2e-5;
 
 /// The noise, relative to a quantity's size, that is assumed until it has been estimated.
 const FIRST_NOISE: f64 = 0.03;
@@ -118,7 +119,7 @@ impl<'a> System<'a> {
                 self.sets.iter().map(|set| set.stated.as_deref().map_or(FIRST_NOISE * set.size, rms)).collect();
         }
         let precision = self.sets.iter().zip(&noise.sigma).map(|(set, sigma)| sigma / (set.size * set.count.sqrt()));
-        let unit = looseness() * precision.reduce(f64::min).unwrap_or(0.0);
+        let unit = (LOOSENESS * precision.reduce(f64::min).unwrap_or(0.0)).min(GREATEST_UNIT);
         for (set, sigma) in self.sets.iter_mut().zip(&noise.sigma) {
             let stated = set.stated.as_ref();
             set.loss.set_weights(0, |row| unit / stated.map_or(*sigma, |stated| stated[row]));

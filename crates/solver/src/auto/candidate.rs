@@ -1,5 +1,7 @@
 //! A fitted surrogate, judged at points that it has not seen.
 
+use std::borrow::Cow;
+
 use porepinn_loss::{Free, Loss, Surrogate};
 use porepinn_physics::{Expr, Problem, Role, Symbol};
 
@@ -18,6 +20,8 @@ pub(crate) struct Candidate {
     pub noise: Noise,
     /// Whether it is fitted to the readings as well as to the physics.
     pub assimilates: bool,
+    /// Whether its residuals fade toward corners.
+    pub faded: bool,
     pub stage: Stage,
     pub verdict: Verdict,
     /// The physics residual that counts as one standard deviation of the readings.
@@ -67,12 +71,9 @@ impl Candidate {
         System::new(session.meter, &problem, &self.points, &self.surrogate, self.assimilates)
     }
 
-    /// The problem as this candidate's stage weights it.
-    pub fn problem<'a>(&self, problem: &'a Problem) -> std::borrow::Cow<'a, Problem> {
-        match self.stage {
-            Stage::Deep(_) => super::corners::fade(problem),
-            Stage::Readout(_) => std::borrow::Cow::Borrowed(problem),
-        }
+    /// The problem as this candidate weights it.
+    pub fn problem<'a>(&self, problem: &'a Problem) -> Cow<'a, Problem> {
+        if self.faded { super::corners::fade(problem) } else { Cow::Borrowed(problem) }
     }
 
     /// Judges it, and returns the fresh points with the physics there.

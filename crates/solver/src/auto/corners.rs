@@ -63,7 +63,11 @@ pub(super) fn fade(problem: &Problem) -> Cow<'_, Problem> {
                     _ => 0,
                 };
                 let highest = Expr::symbols(&[term.residual]).into_iter().map(order).max().unwrap_or(0);
-                term.emphasis = term.emphasis * factor.pow(f64::from(highest) * crate::networks::knob("FADEPOW", 0.5));
+                term.emphasis = term.emphasis
+                    * factor.pow(
+                        crate::networks::knob("FADE0", 0.0)
+                            + f64::from(highest) * crate::networks::knob("FADEPOW", 0.5),
+                    );
             }
         }
     }

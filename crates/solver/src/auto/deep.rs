@@ -119,6 +119,7 @@ pub(crate) fn start(session: &mut Session, rough: &Candidate) -> Candidate {
         points,
         noise,
         assimilates: rough.assimilates,
+        faded: true,
         stage: Stage::Deep(1e-2),
         verdict: Verdict::unjudged(),
         unit: 0.0,

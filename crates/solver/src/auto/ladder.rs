@@ -82,7 +82,7 @@ fn blank(
     let widest = (0..session.problem.regions.len()).map(load).max().unwrap_or(1);
     let points = Points::graded(session, ((density() * widest as f64) as usize).next_multiple_of(32), parameters);
     let (noise, stage, verdict) = (Noise::default(), Stage::Readout(index), Verdict::unjudged());
-    Some(Candidate { surrogate, points, noise, assimilates, stage, verdict, unit: 0.0 })
+    Some(Candidate { surrogate, points, noise, assimilates, faded: false, stage, verdict, unit: 0.0 })
 }
 
 /// Solves for a candidate's read-out weights from where they are.
@@ -130,6 +130,7 @@ pub(crate) fn solve_rung(session: &mut Session, from: &Candidate, index: usize) 
     let old = &from.surrogate;
     let mut next = blank(session, &old.ansatz, &old.parameters, index, from.assimilates)?;
     next.surrogate.scales.clone_from(&old.scales);
+    next.faded = from.faded;
     next.noise = Noise { spread: 0.0, ..from.noise.clone() };
     if !next.is_linear(session.problem) && from.verdict.residual < 0.1 {
         scaling::transfer(
@@ -163,7 +164,9 @@ impl Goal {
     pub fn enough(self, candidate: &Candidate, flops: f64) -> f64 {
         match self {
             Self::Residual(residual) => residual,
-            Self::Cheap => (knob("CHEAP", 1e-10) * (flops / 1e9).powf(0.7)).max(1e-12).max(0.1 * candidate.unit),
+            Self::Cheap => (knob("CHEAP", 1e-10) * (flops / 1e9).powf(0.7))
+                .max(1e-12)
+                .max(if candidate.stage == Stage::Readout(0) { 0.0 } else { 5.0 * candidate.unit }),
         }
     }
 }
@@ -171,7 +174,7 @@ impl Goal {
 /// Climbs from a candidate until the goal is met or the residual stops falling fast.
 pub(crate) fn climb(session: &mut Session, mut best: Candidate, goal: Goal) -> Candidate {
     let Stage::Readout(start) = best.stage else { return best };
-    let mut slow = 0;
+    let (mut slow, mut gain) = (0, 1.0_f64);
     for index in start + 1.. {
         let Some(rung) = rung(session, &best.surrogate.ansatz, index) else { break };
         let (flops, bytes) = cost(session, &best.surrogate.ansatz, rung);
@@ -188,12 +191,17 @@ pub(crate) fn climb(session: &mut Session, mut best: Candidate, goal: Goal) -> C
                 best.surrogate.scales.iter().map(|s| s.size as f32).collect::<Vec<_>>()
             );
         }
-        let dear = flops > MOST_FLOPS || bytes > session.settings.bytes() || (slow >= 2 && flops > 1e9);
-        if session.halt.is_some() || (!chosen && (dear || residual <= goal.enough(&best, flops))) {
+        // At the rate of the last rung, would three more still leave the residual too large to trust?
+        let hopeless = slow >= 2 && residual > super::TRUSTED * gain.powi(3) * knob("HOPE", 1.0);
+        let dear = flops > MOST_FLOPS || bytes > session.settings.bytes() || (slow >= 2 && flops > knob("SLOWF", 1e10));
+        if !chosen && (dear || hopeless || residual <= goal.enough(&best, flops)) || !session.has_time_for(flops) {
             break;
         }
+        // Slow progress far from a solution is the mark of a singularity.
+        best.faded |= slow > 0 && residual > super::SMOOTH;
         let Some(next) = solve_rung(session, &best, index) else { break };
-        slow = if next.verdict.residual > residual / 4.0 { slow + 1 } else { 0 };
+        gain = residual / next.verdict.residual;
+        slow = if gain < 4.0 { slow + 1 } else { 0 };
         if next.verdict.residual < residual || (chosen && session.halt.is_none()) {
             best = next;
         }

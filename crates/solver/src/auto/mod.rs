@@ -90,8 +90,7 @@ pub(crate) fn improve(session: &mut Session, candidate: Candidate, goal: Goal, s
         return deep::train(session, candidate, goal);
     }
     let shallow = if stages == Stages::Deep { candidate } else { ladder::climb(session, candidate, goal) };
-    let enough =
-        session.settings.tolerance.unwrap_or(smooth.max(goal.enough(&shallow, 0.0)).max(shallow.unit.min(TRUSTED)));
+    let enough = session.settings.tolerance.unwrap_or(smooth.max(goal.enough(&shallow, 0.0)));
     let stalled = stages == Stages::Both && shallow.verdict.residual > enough;
     if session.halt.is_some() || !(stalled || stages == Stages::Deep) {
         return shallow;

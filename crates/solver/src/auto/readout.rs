@@ -89,8 +89,11 @@ impl Stepper for Readout<'_, '_> {
             memory.noise.update_sigma(system);
         }
         let near = |a: f64, b: f64, factor: f64| a <= factor * b && b <= factor * a;
-        let settled = sigma.iter().zip(&memory.noise.sigma).all(|(&a, &b)| near(a, b, 1.1))
-            && near(anchor, self.anchor(surrogate, &memory.noise), 1.3);
+        // Noise this small is the network's own error, which the next rung changes anyway.
+        let exact = system.sets.iter().zip(&sigma).all(|(set, sigma)| *sigma < 1e-4 * set.size);
+        let (of_noise, of_anchor) = if exact { (3.0, 5.0) } else { (1.1, 1.3) };
+        let settled = sigma.iter().zip(&memory.noise.sigma).all(|(&a, &b)| near(a, b, of_noise))
+            && near(anchor, self.anchor(surrogate, &memory.noise), of_anchor);
         // The step did what its model promised, so another would find the same model.
         let (promised, slack) = (triangle.remainder(), self.gain * new + 1e-26);
         let exhausted = damping <= anchor && ((new - promised).abs() <= slack || old - promised <= slack);

@@ -21,8 +21,9 @@ const MOST_COLUMNS: usize = 256;
 /// The ridge that stands for "no knowledge" when testing whether the physics pins the fields.
 const OPEN_RIDGE: f64 = 1e-9;
 
-/// If a residual of one can hide a relative change this large, the fields are not pinned.
-const MOST_AMPLIFICATION: f64 = 1e4;
+/// If a residual of one can hide a relative change this large, the fields are not pinned: where
+/// some condition seems to be missing, and where none does.
+const MOST_AMPLIFICATION: [f64; 2] = [1e2, 1e5];
 
 /// The uncertainty of a surrogate.
 #[derive(Clone, Debug)]
@@ -132,5 +133,6 @@ pub(crate) fn is_pinned(session: &mut Session, rough: &Candidate) -> bool {
     if std::env::var("TRACE").is_ok() {
         eprintln!("amplification {spread:?}");
     }
-    !spread.iter().any(|&spread| spread > MOST_AMPLIFICATION)
+    let most = MOST_AMPLIFICATION[usize::from(session.problem.is_enclosed())];
+    !spread.iter().any(|&spread| spread > most)
 }
