@@ -6,13 +6,16 @@
 
 mod build;
 pub mod case;
+pub mod crowding;
 pub mod diffusion;
 mod dimensions;
 mod error;
 pub mod flow;
+pub mod laplace;
 mod problem;
 pub mod quadrature;
 mod registry;
+pub mod schedule;
 mod truth;
 
 pub use build::{Builder, Built, RegionBuilder};

@@ -9,6 +9,7 @@ use porepinn_units::Unit;
 use serde::de::DeserializeOwned;
 
 use super::RegionBuilder;
+use crate::case::Scalar;
 use crate::truth::Solution;
 use crate::{Ansatz, Case, Error, Parameter, Problem, Quantity, Region, Stencil, Tap};
 
@@ -20,6 +21,8 @@ pub(crate) struct Draft {
     pub error: Option<Error>,
     /// The model's own value of each parameter that it declared.
     pub defaults: Vec<f64>,
+    /// Values that the case gave in its `options`.
+    pub presets: Vec<(String, Scalar)>,
     /// Parameters whose value shaped the problem, so that they cannot be fitted.
     pub structural: Vec<usize>,
     /// The parameters that the case made into functions.
@@ -73,6 +76,11 @@ impl<'a> Builder<'a> {
     /// The case's `options`, as the model's own type.
     pub fn options<T: DeserializeOwned>(&self) -> Result<T, Error> {
         self.case.read_options()
+    }
+
+    /// The unit that the case wants for a coordinate or quantity, or else `natural`.
+    pub fn unit(&self, name: &str, natural: &str) -> Unit {
+        self.draft.borrow_mut().unit(self.case, name, Some(natural))
     }
 
     /// Adds the next axis of space.

@@ -32,9 +32,32 @@ impl Builder<'_> {
         self.declare(name, default, (least, greatest), false)
     }
 
+    /// Adds a parameter that is zero, and switches something off, unless the case sets or fits it. It
+    /// is then positive, and a fit with no other guess starts from `typical`.
+    pub fn optional(&self, name: &str, typical: &str) -> Option<Expr> {
+        self.preset(name, &0.0.into());
+        let parameter = Some(self.bounded(name, typical, 0.0, f64::INFINITY)).filter(|&expr| !self.is_off(expr))?;
+        if let Some(Symbol::Parameter(index)) = parameter.as_symbol() {
+            self.draft.borrow_mut().problem.parameters[index].strict = true;
+        }
+        Some(parameter)
+    }
+
+    /// Gives a parameter that is yet to be declared a value from the case's `options`. The case's
+    /// `parameters` override it.
+    pub fn preset(&self, name: &str, value: &Scalar) {
+        self.draft.borrow_mut().presets.push((name.into(), value.clone()));
+    }
+
+    /// The value, in SI, that an expression of parameters has before any fit; for checking it.
+    pub fn value(&self, expr: Expr) -> f64 {
+        value_at(expr, &[f64::NAN; 4], &self.draft.borrow().problem.values())
+    }
+
     /// The value, in SI, of an expression of parameters that sets a shape or a count. Those
     /// parameters can then not be fitted.
     pub fn number(&self, expr: Expr) -> f64 {
+        let value = self.value(expr);
         let draft = &mut *self.draft.borrow_mut();
         for symbol in Expr::symbols(&[expr]) {
             if let Symbol::Parameter(index) = symbol {
@@ -46,7 +69,7 @@ impl Builder<'_> {
             let message = format!("`{name}` sets the shape of the domain, so it cannot vary; give it in `parameters`");
             draft.error.get_or_insert(Error::new(message).at(name));
         }
-        value_at(expr, &[f64::NAN; 4], &draft.problem.values())
+        value
     }
 
     /// Whether an expression of parameters is zero and will stay so, none of them being fitted. A
@@ -54,7 +77,7 @@ impl Builder<'_> {
     pub fn is_off(&self, expr: Expr) -> bool {
         let problem = &self.draft.borrow().problem;
         let fitted = |symbol: &Symbol| self.case.fit.get(&problem.symbol_name(*symbol)).is_some();
-        value_at(expr, &[f64::NAN; 4], &problem.values()) == 0.0 && !Expr::symbols(&[expr]).iter().any(fitted)
+        self.value(expr) == 0.0 && !Expr::symbols(&[expr]).iter().any(fitted)
     }
 
     fn declare(&self, name: &str, default: &str, bounds: (f64, f64), strict: bool) -> Expr {
@@ -64,7 +87,8 @@ impl Builder<'_> {
             return 1.0.into();
         };
         let default = parameter.value;
-        if let Some(value) = self.case.parameters.get(name) {
+        let preset = draft.presets.iter().rfind(|preset| preset.0 == name).map(|preset| preset.1.clone());
+        for value in preset.iter().chain(self.case.parameters.get(name)) {
             let mut changed = parameter.clone();
             let result = changed.set(value).map_err(|error| error.within(format!("parameter `{name}`")));
             parameter = draft.note(result).map_or(parameter, |()| changed);
@@ -112,6 +136,7 @@ pub(super) fn free(case: &Case, draft: &mut Draft) -> Result<(), Error> {
         } else {
             // Where the case makes its own readings its value is the truth, which a guess must not be.
             let fallback = match (&case.synthetic, draft.defaults.get(index)) {
+                (None, Some(&typical)) if parameter.strict && parameter.value <= parameter.bounds.0 => typical,
                 (None, _) => parameter.value,
                 (Some(_), Some(&default)) if default != 0.0 => 2.0 * default,
                 (Some(_), _) => parameter.unit.to_si(1.0),
