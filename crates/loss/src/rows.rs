@@ -166,6 +166,13 @@ impl Loss {
         self.each(block, term, Line::weighted)
     }
 
+    /// Each of a block's points' share of the loss at the last evaluation, before attention.
+    pub fn squares(&self, block: usize) -> impl Iterator<Item = f64> + '_ {
+        self.groups[self.blocks[block].groups.clone()]
+            .iter()
+            .flat_map(|group| group.squares().into_iter().take(group.count))
+    }
+
     /// Each term's name and share of the loss at the last evaluation.
     pub fn by_term(&self) -> Vec<(String, f64)> {
         let terms = self.blocks.iter().enumerate().flat_map(|(block, about)| {

@@ -38,6 +38,16 @@ pub struct Surrogate {
 }
 
 impl Surrogate {
+    /// Takes the scales of a surrogate of the same fields. A local network varies as much as the
+    /// one that it adds to, about zero.
+    pub fn copy_scales(&mut self, from: &Self) {
+        for (new, old) in self.ansatz.wholes().into_iter().zip(from.ansatz.wholes()) {
+            let scale = from.scales[old.outputs[0]];
+            new.outputs.iter().for_each(|&output| self.scales[output] = Scale { offset: 0.0, ..scale });
+            self.scales[new.outputs[0]] = scale;
+        }
+    }
+
     /// The number of weights in all networks.
     pub fn weight_count(&self) -> usize {
         self.weights.iter().map(Vec::len).sum()

@@ -1,6 +1,6 @@
 //! A QR factorisation that takes its rows a chunk at a time.
 
-use faer::linalg::triangular_inverse::invert_upper_triangular;
+use faer::linalg::triangular_solve::solve_upper_triangular_in_place;
 use faer::{ColMut, Mat, MatMut};
 use ndarray::{Array2, ArrayView2, ShapeBuilder, s};
 use rayon::prelude::*;
@@ -121,13 +121,12 @@ impl Triangle {
         ArrayView2::from_shape((size, size).f(), &self.entries).expect("the entries are square")
     }
 
-    /// The inverse of the unknowns' part of `R`. It is not finite if a pivot is zero.
-    pub fn inverse(&self) -> Array2<f64> {
-        let count = self.unknowns;
-        let mut inverse = Array2::zeros((count, count));
-        let factor = self.matrix().slice_move(s![..count, ..count]);
-        invert_upper_triangular(as_faer_mut(&mut inverse), as_faer(factor), pool());
-        inverse
+    /// `R⁻¹ right`, for as many of the first unknowns as `right` has rows. It is not finite if a
+    /// pivot is zero.
+    pub fn solve(&self, mut right: Array2<f64>) -> Array2<f64> {
+        let factor = self.matrix().slice_move(s![..right.nrows(), ..right.nrows()]);
+        solve_upper_triangular_in_place(as_faer(factor), as_faer_mut(&mut right), pool());
+        right
     }
 
     fn column(&self, index: usize) -> &[f64] {

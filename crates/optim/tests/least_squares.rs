@@ -162,7 +162,7 @@ fn inverse_and_determinant_match_the_rows() {
     let chunks = [Chunk::random(90, 50, &[0..50], 1)];
     let triangle = absorbed(Triangle::new(&[0.0; 50], 2), &chunks);
     let jacobian = chunks[0].dense.slice(s![.., ..50]);
-    assert_close(&normal(&jacobian.dot(&triangle.inverse())), &Array2::eye(50), 1e-12);
+    assert_close(&normal(&jacobian.dot(&triangle.solve(Array2::eye(50)))), &Array2::eye(50), 1e-12);
     let expected: f64 = svd(jacobian).unwrap().1.iter().map(|value| value.ln()).sum();
     assert!((triangle.log_determinant() - expected).abs() < 1e-11);
 }

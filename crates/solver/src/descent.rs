@@ -21,7 +21,7 @@ struct Objective<'a> {
 /// else its size over that of the first guess.
 fn decode(parameter: &Parameter, coordinate: f64) -> (f64, f64) {
     let (least, greatest) = parameter.bounds;
-    let size = if parameter.value == 0.0 { parameter.unit.to_si(1.0) } else { parameter.value.abs() };
+    let size = parameter.typical();
     let (value, slope) =
         if parameter.strict { (least + coordinate.exp(), coordinate.exp()) } else { (size * coordinate, size) };
     (value.clamp(least, greatest), slope)

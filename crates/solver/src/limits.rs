@@ -2,7 +2,7 @@
 
 use porepinn_loss::Surrogate;
 use porepinn_optim::Method;
-use porepinn_physics::{Collocation, Error, Inputs, Problem};
+use porepinn_physics::{Collocation, Error, Problem};
 
 use crate::published::Plan;
 use crate::{Recipe, Settings, auto, points};
@@ -69,7 +69,7 @@ pub fn check(problem: &Problem, settings: &Settings, warm: Option<&Surrogate>) -
 fn check_size(problem: &Problem, settings: &Settings) -> Result<(), Error> {
     let plan = Plan::new(settings);
     let is_auto = settings.recipe.unwrap_or_default() == Recipe::Auto;
-    let ansatz = problem.ansatz(inputs(settings));
+    let ansatz = problem.ansatz(settings.chosen_inputs());
     let layers = if is_auto { auto::deep_layers(settings, &ansatz) } else { plan.layers };
     let weights: usize = ansatz.networks.iter().map(|spec| layers.architecture(spec).weight_count()).sum();
     if weights > MAX_WEIGHTS {
@@ -100,21 +100,15 @@ fn check_size(problem: &Problem, settings: &Settings) -> Result<(), Error> {
     Ok(())
 }
 
-fn inputs(settings: &Settings) -> Inputs {
-    match settings.recipe.unwrap_or_default() {
-        Recipe::Auto => settings.inputs.unwrap_or(Inputs::Tailored),
-        _ => Plan::new(settings).inputs(),
-    }
-}
-
 /// A warm start must have the same networks: of any layers for `auto`, which refits them.
 fn check_warm(problem: &Problem, settings: &Settings, warm: &Surrogate) -> Result<(), Error> {
-    let ansatz = problem.ansatz(inputs(settings));
-    let outline = |spec: &porepinn_physics::NetworkSpec| {
-        (spec.name.clone(), spec.region, spec.inputs.len(), spec.outputs.clone())
+    let ansatz = problem.ansatz(settings.chosen_inputs());
+    let outline = |ansatz: &porepinn_physics::Ansatz| -> Vec<_> {
+        let specs = ansatz.wholes().into_iter().map(|whole| &ansatz.networks[whole.network]);
+        specs.map(|spec| (spec.name.clone(), spec.region, spec.inputs.len())).collect()
     };
     let layers = ansatz.networks.iter().map(|spec| Plan::new(settings).layers.architecture(spec));
-    let fits = ansatz.networks.iter().map(outline).eq(warm.ansatz.networks.iter().map(outline))
+    let fits = outline(&ansatz) == outline(&warm.ansatz)
         && warm.parameters.len() == problem.parameters.len()
         && (settings.recipe.unwrap_or_default() == Recipe::Auto || layers.eq(warm.architectures.iter().cloned()));
     if fits {

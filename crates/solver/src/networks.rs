@@ -19,9 +19,9 @@ pub fn knob(name: &str, default: f64) -> f64 {
 fn assemble(
     ansatz: &Arc<Ansatz>,
     parameters: &[f64],
-    make: impl FnMut(&NetworkSpec) -> (Architecture, Vec<f64>),
+    make: impl FnMut((usize, &NetworkSpec)) -> (Architecture, Vec<f64>),
 ) -> Surrogate {
-    let (architectures, weights) = ansatz.networks.iter().map(make).unzip();
+    let (architectures, weights) = ansatz.networks.iter().enumerate().map(make).unzip();
     let scales = vec![Scale::default(); ansatz.outputs()];
     Surrogate { ansatz: ansatz.clone(), architectures, weights, scales, parameters: parameters.to_vec() }
 }
@@ -31,24 +31,38 @@ pub(crate) fn width(inputs: usize, degree: usize) -> usize {
     (1..=inputs).fold(1, |count, axis| count * (degree + axis) / axis).next_multiple_of(2)
 }
 
-/// One frozen layer of sines for each network, as rich as the polynomials of `degree`, with a
+/// The size of read-out networks.
+#[derive(Clone, Copy)]
+pub(crate) struct Rung {
+    /// The degree of the polynomials that they are as rich as.
+    pub degree: usize,
+    /// Their width, if the user chose it.
+    pub units: Option<usize>,
+}
+
+impl Rung {
+    /// The degree and the width of one network.
+    pub fn of(self, ansatz: &Ansatz, network: usize) -> (usize, usize) {
+        let degree = if ansatz.is_local(network) {
+            (self.degree as f64 * knob("LOCAL", 0.6)).round() as usize
+        } else {
+            self.degree
+        };
+        (degree, self.units.unwrap_or_else(|| width(ansatz.networks[network].inputs.len(), degree)))
+    }
+}
+
+/// One frozen layer of sines for each network, with a
 /// read-out of zeros.
 ///
 /// Waves of a narrow band are nearly dependent, so more of them add nothing in floating point. The
 /// band therefore widens with the degree. Wave vectors are spread evenly over half a ball, and each
 /// gives a sine and a cosine.
-pub(crate) fn shallow(
-    ansatz: &Arc<Ansatz>,
-    parameters: &[f64],
-    degree: usize,
-    units: Option<usize>,
-    rng: Xoshiro256PlusPlus,
-) -> Surrogate {
+pub(crate) fn shallow(ansatz: &Arc<Ansatz>, parameters: &[f64], rung: Rung, rng: Xoshiro256PlusPlus) -> Surrogate {
     let mut sampler = Sampler { sequence: Sequence::Sobol, graded: false, timed: false, rng };
-    let band = knob("BAND", 3.6) * (degree as f64 / 17.0).powf(knob("BANDPOW", 1.7));
-    assemble(ansatz, parameters, |spec| {
-        let inputs = spec.inputs.len();
-        let units = units.unwrap_or_else(|| width(inputs, degree));
+    assemble(ansatz, parameters, |(network, spec)| {
+        let (inputs, (degree, units)) = (spec.inputs.len(), rung.of(ansatz, network));
+        let band = knob("BAND", 3.6) * (degree as f64 / 17.0).powf(knob("BANDPOW", 1.7));
         let architecture = Architecture {
             inputs,
             hidden: vec![units],
@@ -97,7 +111,7 @@ impl Layers {
 
     /// Glorot's initial weights, as in the papers.
     pub fn xavier(&self, ansatz: &Arc<Ansatz>, parameters: &[f64], mut rng: Xoshiro256PlusPlus) -> Surrogate {
-        assemble(ansatz, parameters, |spec| {
+        assemble(ansatz, parameters, |(_, spec)| {
             let architecture = self.architecture(spec);
             let weights = architecture.xavier(&mut rng);
             (architecture, weights)

@@ -6,7 +6,7 @@ use porepinn_loss::Surrogate;
 use porepinn_network::{Activation, Slopes};
 use porepinn_optim::Method;
 use porepinn_physics::geometry::Sequence;
-use porepinn_physics::{Inputs, Locus, Place, Role};
+use porepinn_physics::{Locus, Place, Role};
 
 use crate::auto::Verdict;
 use crate::networks::Layers;
@@ -39,10 +39,6 @@ impl<'a> Plan<'a> {
         let steps = if settings.quasi_newton.is_some() { 40_000 } else { steps };
         let method = settings.quasi_newton.unwrap_or(Method::LBfgs);
         Self { settings, dann, layers, method, quasi_newton_steps: settings.quasi_newton_steps.unwrap_or(steps) }
-    }
-
-    pub fn inputs(&self) -> Inputs {
-        self.settings.inputs.unwrap_or(Inputs::Raw)
     }
 
     pub fn adam_steps(&self) -> usize {
@@ -95,7 +91,7 @@ pub(crate) fn solve(session: &mut Session, warm: Option<&Surrogate>) -> Solution
 fn train(session: &mut Session, warm: Option<&Surrogate>) -> Surrogate {
     let (problem, settings) = (session.problem, &session.settings.clone());
     let plan = Plan::new(settings);
-    let ansatz = Arc::new(problem.ansatz(plan.inputs()));
+    let ansatz = Arc::new(problem.ansatz(settings.chosen_inputs()));
     let mut surrogate = plan.layers.xavier(&ansatz, &problem.values(), session.stream());
     if let Some(warm) = warm {
         surrogate.weights.clone_from(&warm.weights);

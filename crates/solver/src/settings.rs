@@ -209,6 +209,15 @@ impl Settings {
         })
     }
 
+    /// What the networks are fed: the papers give them bare coordinates.
+    pub(crate) fn chosen_inputs(&self) -> Inputs {
+        self.inputs.unwrap_or(if self.recipe.unwrap_or_default() == Recipe::Auto {
+            Inputs::Tailored
+        } else {
+            Inputs::Raw
+        })
+    }
+
     /// The bytes that a solve may plan to use.
     pub(crate) fn bytes(&self) -> f64 {
         self.memory.unwrap_or(4.0) * 1e9

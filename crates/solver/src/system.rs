@@ -22,6 +22,9 @@ const GREATEST_UNIT: f64 = 2e-5;
 /// The noise, relative to a quantity's size, that is assumed until it has been estimated.
 const FIRST_NOISE: f64 = 0.03;
 
+/// The same for the slack.
+const FIRST_SLACK: f64 = 1e-3;
+
 /// What has been learnt of the readings' noise and of the fields' size.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Noise {
@@ -29,6 +32,8 @@ pub(crate) struct Noise {
     pub sigma: Vec<f64>,
     /// The prior standard deviation of a free weight; zero until estimated.
     pub spread: f64,
+    /// The physics residual that the networks cannot get below.
+    pub slack: f64,
     /// The effective number of unknowns that each set determines.
     pub leverage: Vec<f64>,
 }
@@ -108,6 +113,15 @@ impl<'a> System<'a> {
         [&mut self.physics, &mut self.prior].into_iter().chain(self.sets.iter_mut().map(|set| &mut set.loss))
     }
 
+    /// The unit that suits what is known of the noise.
+    pub fn unit_for(&self, noise: &Noise) -> f64 {
+        let precision = self.sets.iter().zip(&noise.sigma).map(|(set, sigma)| sigma / (set.size * set.count.sqrt()));
+        let precision = precision.reduce(f64::min).unwrap_or(0.0);
+        // Physics held tighter than the networks can meet it would choose the fields that they meet
+        // best, whatever the readings say.
+        (LOOSENESS * precision).min(GREATEST_UNIT).max(0.1 * noise.slack).min(precision)
+    }
+
     /// Weights every row for the present state, and returns the loss.
     pub fn weigh(&mut self, surrogate: &Surrogate, noise: &mut Noise) -> f64 {
         self.meter.time(Task::Residuals, || self.physics.equilibrate(surrogate));
@@ -115,11 +129,11 @@ impl<'a> System<'a> {
             set.size = set.loss.natural_size(0, surrogate).max(f64::MIN_POSITIVE);
         }
         if noise.sigma.is_empty() {
+            noise.slack = FIRST_SLACK;
             noise.sigma =
                 self.sets.iter().map(|set| set.stated.as_deref().map_or(FIRST_NOISE * set.size, rms)).collect();
         }
-        let precision = self.sets.iter().zip(&noise.sigma).map(|(set, sigma)| sigma / (set.size * set.count.sqrt()));
-        let unit = (LOOSENESS * precision.reduce(f64::min).unwrap_or(0.0)).min(GREATEST_UNIT);
+        let unit = self.unit_for(noise);
         for (set, sigma) in self.sets.iter_mut().zip(&noise.sigma) {
             let stated = set.stated.as_ref();
             set.loss.set_weights(0, |row| unit / stated.map_or(*sigma, |stated| stated[row]));

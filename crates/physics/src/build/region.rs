@@ -90,8 +90,9 @@ impl RegionBuilder<'_> {
         self.model.draft.borrow_mut().problem.regions[self.index].crowding = Some(Arc::new(map));
     }
 
-    /// Adds a network for use in [trial functions](Self::trial). Each input should span about
-    /// [-1, 1], and the output should be a smooth function of them.
+    /// Adds a network, with a name that no other in the region has, for use in
+    /// [trial functions](Self::trial). Each input should span about [-1, 1], and the output should
+    /// be a smooth function of them.
     pub fn network(&self, name: &str, inputs: &[Expr]) -> Expr {
         self.model.draft.borrow_mut().ansatz.add(name, self.index, inputs.to_vec(), 1)[0]
     }

@@ -42,7 +42,40 @@ pub struct Ansatz {
     pub trials: Vec<Expr>,
 }
 
+/// An output, with those of the local networks that add to it.
+#[derive(Clone, Debug)]
+pub struct Whole {
+    /// The network whose output it is.
+    pub network: usize,
+    /// That output, then the others.
+    pub outputs: Vec<usize>,
+}
+
+impl Whole {
+    /// Their sum.
+    pub fn expr(&self) -> Expr {
+        self.outputs.iter().map(|&output| Expr::from(Symbol::Output(output, [0; 4]))).sum()
+    }
+}
+
 impl Ansatz {
+    /// Whether a network only adds detail to the one before it, whose name and region it shares.
+    pub fn is_local(&self, network: usize) -> bool {
+        let key = |index: usize| (&self.networks[index].name, self.networks[index].region);
+        network > 0 && key(network) == key(network - 1)
+    }
+
+    /// Each output of each network that is not local.
+    pub fn wholes(&self) -> Vec<Whole> {
+        let of = |network: usize| {
+            let count = 1 + (network + 1..self.networks.len()).take_while(|&next| self.is_local(next)).count();
+            let outputs =
+                move |index| self.networks[network..][..count].iter().map(|spec| spec.outputs.start + index).collect();
+            (0..self.networks[network].outputs.len()).map(move |index| Whole { network, outputs: outputs(index) })
+        };
+        (0..self.networks.len()).filter(|&network| !self.is_local(network)).flat_map(of).collect()
+    }
+
     /// The number of outputs of all networks.
     pub fn outputs(&self) -> usize {
         self.networks.last().map_or(0, |network| network.outputs.end)

@@ -13,7 +13,7 @@ use porepinn_expr::{Expr, Symbol};
 use porepinn_geometry::{Point, Shape, TIME};
 use porepinn_units::Unit;
 
-pub use ansatz::{Ansatz, Inputs, NetworkSpec};
+pub use ansatz::{Ansatz, Inputs, NetworkSpec, Whole};
 pub use describe::show;
 pub use parameter::Parameter;
 pub use place::{Collocation, Locus, Place};

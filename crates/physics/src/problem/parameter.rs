@@ -30,6 +30,11 @@ impl Parameter {
         format!("{} {}", super::show(self.unit.from_si(value)), self.unit).trim_end().into()
     }
 
+    /// A size to measure its changes by: that of its value or first guess, or else one of its unit.
+    pub fn typical(&self) -> f64 {
+        if self.value == 0.0 { self.unit.to_si(1.0) } else { self.value.abs() }
+    }
+
     pub(crate) fn set(&mut self, value: &Scalar) -> Result<(), Error> {
         (self.value, self.unit) = value.with_unit(&self.unit)?;
         self.check(self.value).map_err(|error| error.at(&value.0))

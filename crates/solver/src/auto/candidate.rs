@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use porepinn_loss::{Free, Loss, Surrogate};
 use porepinn_physics::{Expr, Problem, Role, Symbol};
 
+use super::enrich::Corner;
 use crate::points::Points;
 use crate::session::Session;
 use crate::system::{Noise, System};
@@ -20,8 +21,8 @@ pub(crate) struct Candidate {
     pub noise: Noise,
     /// Whether it is fitted to the readings as well as to the physics.
     pub assimilates: bool,
-    /// Whether its residuals fade toward corners.
-    pub faded: bool,
+    /// The corners that have networks of their own.
+    pub corners: Vec<Corner>,
     pub stage: Stage,
     pub verdict: Verdict,
     /// The physics residual that counts as one standard deviation of the readings.
@@ -73,7 +74,10 @@ impl Candidate {
 
     /// The problem as this candidate weights it.
     pub fn problem<'a>(&self, problem: &'a Problem) -> Cow<'a, Problem> {
-        if self.faded { super::corners::fade(problem) } else { Cow::Borrowed(problem) }
+        match self.stage {
+            Stage::Deep(_) => super::corners::fade(problem),
+            Stage::Readout(_) => Cow::Borrowed(problem),
+        }
     }
 
     /// Judges it, and returns the fresh points with the physics there.
@@ -83,7 +87,8 @@ impl Candidate {
             Stage::Readout(_) => trained.clamp(256, MOST_FRESH),
             Stage::Deep(_) => 2 * MOST_FRESH,
         };
-        let points = Points::fresh(session, count, &self.surrogate.parameters);
+        let mut points = Points::fresh(session, count, &self.surrogate.parameters);
+        self.corners.iter().for_each(|corner| corner.add_points(session, &mut points, count / 8));
         let problem = self.problem(session.problem);
         let mut physics = System::new(session.meter, &problem, &points, &self.surrogate, self.assimilates).physics;
         physics.equilibrate(&self.surrogate);

@@ -18,7 +18,7 @@ const MOST_CORNERS: usize = 24;
 /// The cosine of the least turn that makes a corner.
 const STRAIGHT: f64 = 0.94;
 
-fn corners(shape: &Shape) -> Vec<[f64; 2]> {
+pub(super) fn corners(shape: &Shape) -> Vec<[f64; 2]> {
     let mut corners = Vec::new();
     for mut line in shape.outlines() {
         let distance = |a: [f64; 2], b: [f64; 2]| (a[0] - b[0]).hypot(a[1] - b[1]);
@@ -38,14 +38,14 @@ fn corners(shape: &Shape) -> Vec<[f64; 2]> {
     }
     corners.sort_by(|a, b| a[0].total_cmp(&b[0]).then(a[1].total_cmp(&b[1])));
     corners.dedup();
-    corners
+    if corners.len() > MOST_CORNERS { Vec::new() } else { corners }
 }
 
 pub(super) fn fade(problem: &Problem) -> Cow<'_, Problem> {
     let mut faded = Cow::Borrowed(problem);
     for (index, region) in problem.regions.iter().enumerate() {
         let corners = corners(&region.shape);
-        if corners.is_empty() || corners.len() > MOST_CORNERS {
+        if corners.is_empty() {
             continue;
         }
         let (min, max) = region.shape.bounds();

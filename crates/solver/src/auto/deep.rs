@@ -98,9 +98,9 @@ pub(crate) fn layers(settings: &Settings, ansatz: &Ansatz) -> Layers {
 pub(crate) fn start(session: &mut Session, rough: &Candidate) -> Candidate {
     let settings = &session.settings.clone();
     let old = &rough.surrogate;
-    let layers = layers(settings, &old.ansatz);
-    let mut surrogate = layers.spread(&old.ansatz, &old.parameters, session.stream());
-    surrogate.scales.clone_from(&old.scales);
+    let ansatz = std::sync::Arc::new(session.problem.ansatz(settings.chosen_inputs()));
+    let mut surrogate = layers(settings, &ansatz).spread(&ansatz, &old.parameters, session.stream());
+    surrogate.copy_scales(old);
     if !is_dense(session, surrogate.weight_count()) {
         session.note(format!(
             "{} weights are too many for a dense second-order step, so L-BFGS is used; it is slower and reaches fewer digits",
@@ -119,7 +119,7 @@ pub(crate) fn start(session: &mut Session, rough: &Candidate) -> Candidate {
         points,
         noise,
         assimilates: rough.assimilates,
-        faded: true,
+        corners: Vec::new(),
         stage: Stage::Deep(1e-2),
         verdict: Verdict::unjudged(),
         unit: 0.0,
@@ -135,16 +135,8 @@ fn refine(
     judged: &Loss,
     room: &mut [usize],
 ) {
-    let squares = |loss: &Loss, block: usize| {
-        let about = &loss.blocks()[block];
-        let mut squares = vec![0.0; about.count];
-        for term in 0..about.names.len() {
-            squares
-                .iter_mut()
-                .zip(loss.weighted(block, term))
-                .for_each(|(sum, row)| *sum += about.count as f64 * row * row);
-        }
-        squares
+    let squares = |loss: &Loss, block: usize| -> Vec<f64> {
+        loss.squares(block).map(|share| share * loss.blocks()[block].count as f64).collect()
     };
     let blocks = candidate.points.places(session.problem, &PHYSICS);
     for (block, place) in fresh.places(session.problem, &PHYSICS).into_iter().enumerate() {

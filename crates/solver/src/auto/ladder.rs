@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use porepinn_loss::Surrogate;
-use porepinn_physics::{Ansatz, Inputs};
+use porepinn_physics::Ansatz;
 
 use super::candidate::{Candidate, Stage, Verdict};
+use super::enrich::{self, Corner};
 use super::readout::{Memory, Readout};
 use super::scaling;
-use crate::networks::{self, knob};
+use crate::networks::{self, Rung, knob};
 use crate::points::Points;
 use crate::session::Session;
 use crate::system::{Noise, System};
@@ -40,49 +41,45 @@ pub(crate) enum Goal {
     Cheap,
 }
 
-fn most_inputs(ansatz: &Ansatz) -> usize {
-    ansatz.networks.iter().map(|network| network.inputs.len()).max().unwrap_or(1)
-}
-
-/// The degree and any fixed width of a rung, if there is such a rung.
-fn rung(session: &Session, ansatz: &Ansatz, index: usize) -> Option<(usize, Option<usize>)> {
-    let inputs = most_inputs(ansatz);
-    match session.settings.units {
-        None => degrees(inputs).get(index).map(|&degree| (degree, None)),
-        Some(_) if index == 0 => Some((degrees(inputs)[0], None)),
-        Some(units) if index == 1 => {
-            Some(((1..).find(|&degree| networks::width(inputs, degree) >= units)?, Some(units)))
+/// A rung, if the ladder has it.
+fn rung(session: &Session, ansatz: &Ansatz, index: usize) -> Option<Rung> {
+    let inputs = ansatz.networks.iter().map(|network| network.inputs.len()).max().unwrap_or(1);
+    match (session.settings.units, index) {
+        (None, _) | (_, 0) => degrees(inputs).get(index).map(|&degree| Rung { degree, units: None }),
+        (units, 1) => {
+            Some(Rung { degree: (1..).find(|&degree| Some(networks::width(inputs, degree)) >= units)?, units })
         }
-        Some(_) => None,
+        _ => None,
     }
 }
 
+/// Networks of a rung with nothing in their last layers, and points that suit them.
 fn blank(
     session: &mut Session,
-    ansatz: &Arc<Ansatz>,
     parameters: &[f64],
     index: usize,
     assimilates: bool,
+    corners: &[Corner],
 ) -> Option<Candidate> {
-    let (degree, units) = rung(session, ansatz, index)?;
-    let surrogate = networks::shallow(ansatz, parameters, degree, units, session.stream());
+    let problem = session.problem;
+    let ansatz = &Arc::new(enrich::enriched(problem, &problem.ansatz(session.settings.chosen_inputs()), corners));
+    let rung = rung(session, ansatz, index)?;
+    let surrogate = networks::shallow(ansatz, parameters, rung, session.stream());
+    let points_for = |units: usize| ((density() * units as f64) as usize).next_multiple_of(32);
     // Several networks that add up to one field all need the region's points.
     let load = |region| {
-        let own = ansatz.networks.iter().zip(&surrogate.architectures).filter(|entry| entry.0.region == region);
-        let columns: usize = own.map(|(_, layers)| layers.readout().len()).sum();
-        columns
-            / session
-                .problem
-                .fields
-                .iter()
-                .filter(|field| field.region == region && field.guess.is_none())
-                .count()
-                .max(1)
+        let own = (0..ansatz.networks.len())
+            .filter(|&network| ansatz.networks[network].region == region && !ansatz.is_local(network));
+        let columns: usize = own.map(|network| surrogate.architectures[network].readout().len()).sum();
+        columns / problem.fields.iter().filter(|field| field.region == region && field.guess.is_none()).count().max(1)
     };
-    let widest = (0..session.problem.regions.len()).map(load).max().unwrap_or(1);
-    let points = Points::graded(session, ((density() * widest as f64) as usize).next_multiple_of(32), parameters);
+    let mut points =
+        Points::graded(session, points_for((0..problem.regions.len()).map(load).max().unwrap_or(1)), parameters);
+    if let Some(local) = (0..ansatz.networks.len()).find(|&network| ansatz.is_local(network)) {
+        corners.iter().for_each(|corner| corner.add_points(session, &mut points, points_for(rung.of(ansatz, local).1)));
+    }
     let (noise, stage, verdict) = (Noise::default(), Stage::Readout(index), Verdict::unjudged());
-    Some(Candidate { surrogate, points, noise, assimilates, faded: false, stage, verdict, unit: 0.0 })
+    Some(Candidate { surrogate, points, noise, assimilates, corners: corners.to_vec(), stage, verdict, unit: 0.0 })
 }
 
 /// Solves for a candidate's read-out weights from where they are.
@@ -104,12 +101,11 @@ pub(crate) fn first(
     warm: Option<&Surrogate>,
 ) -> Candidate {
     let problem = session.problem;
-    let ansatz = Arc::new(problem.ansatz(session.settings.inputs.unwrap_or(Inputs::Tailored)));
-    let mut candidate = blank(session, &ansatz, parameters, 0, assimilates).expect("every ladder has a first rung");
+    let mut candidate = blank(session, parameters, 0, assimilates, &[]).expect("every ladder has a first rung");
     let fixed = scaling::from_readings(problem, &candidate.surrogate, assimilates);
     candidate.surrogate.scales.iter_mut().zip(&fixed).for_each(|(scale, read)| *scale = read.unwrap_or(*scale));
     if let Some(warm) = warm {
-        candidate.surrogate.scales.clone_from(&warm.scales);
+        candidate.surrogate.copy_scales(warm);
         scaling::transfer(session.meter, problem, warm, &mut candidate.surrogate, &candidate.points, 1e-6);
     }
     let mut system = candidate.system(session);
@@ -125,41 +121,53 @@ pub(crate) fn first(
     candidate
 }
 
-/// Solves a rung, starting from another candidate.
-pub(crate) fn solve_rung(session: &mut Session, from: &Candidate, index: usize) -> Option<Candidate> {
+/// Solves a rung, starting from another candidate. Also returns any further corners at which the
+/// solution seems to be singular.
+pub(crate) fn solve_rung(
+    session: &mut Session,
+    from: &Candidate,
+    index: usize,
+    corners: &[Corner],
+) -> Option<(Candidate, Vec<Corner>)> {
     let old = &from.surrogate;
-    let mut next = blank(session, &old.ansatz, &old.parameters, index, from.assimilates)?;
-    next.surrogate.scales.clone_from(&old.scales);
-    next.faded = from.faded;
-    next.noise = Noise { spread: 0.0, ..from.noise.clone() };
-    if !next.is_linear(session.problem) && from.verdict.residual < 0.1 {
-        scaling::transfer(
-            session.meter,
-            session.problem,
-            old,
-            &mut next.surrogate,
-            &next.points,
-            from.verdict.residual * knob("TRANSFER", 1e-3),
-        );
+    let mut next = blank(session, &old.parameters, index, from.assimilates, corners)?;
+    next.surrogate.copy_scales(old);
+    next.noise = Noise { spread: from.noise.spread / 5.0, slack: from.noise.slack / 10.0, ..from.noise.clone() };
+    if !next.is_linear(session.problem) && from.verdict.residual < 0.3 {
+        let accuracy = from.verdict.residual * knob("TRANSFER", 1e-3);
+        scaling::transfer(session.meter, session.problem, old, &mut next.surrogate, &next.points, accuracy);
     }
     let mut system = next.system(session);
     settle(session, &mut next, &mut system, true, 0.2);
-    next.judge(session);
-    Some(next)
+    let (points, loss) = next.judge(session);
+    let slow = next.verdict.residual
+        > (from.verdict.residual / SINGULAR_GAIN).max(super::SMOOTH).max(Goal::Cheap.enough(&next, 0.0));
+    Some((next, if slow { enrich::singular(session.problem, corners, &points, &loss) } else { Vec::new() }))
 }
 
 /// The operations in one step on a rung, and the bytes of its factor.
-fn cost(session: &Session, ansatz: &Ansatz, (degree, units): (usize, Option<usize>)) -> (f64, f64) {
+fn cost(session: &Session, ansatz: &Ansatz, rung: Rung) -> (f64, f64) {
     let mut columns = vec![0.0; session.problem.regions.len()];
-    for network in &ansatz.networks {
-        columns[network.region] +=
-            (network.outputs.len() * units.unwrap_or(networks::width(network.inputs.len(), degree))) as f64;
+    for (network, spec) in ansatz.networks.iter().enumerate() {
+        columns[spec.region] += (spec.outputs.len() * rung.of(ansatz, network).1) as f64;
     }
     let flops = columns.iter().map(|count: &f64| 2.0 * density() * count.powi(3)).sum();
     (flops, 24.0 * columns.iter().sum::<f64>().powi(2))
 }
 
 impl Goal {
+    /// Whether a rung of so many operations is worth solving, after one that divided the residual
+    /// by `gain`, and perhaps after several `slow` ones.
+    fn is_worth(self, candidate: &Candidate, flops: f64, gain: f64, slow: bool) -> bool {
+        let (residual, needed) =
+            (candidate.verdict.residual, if let Self::Residual(residual) = self { residual } else { super::SMOOTH });
+        residual > self.enough(candidate, flops)
+            && match residual > needed {
+                true => !slow || residual < needed * gain.powi(4),
+                false => flops < DIGIT_FLOPS * gain.log10().max(0.0).powi(4),
+            }
+    }
+
     /// The residual that is not worth improving on with a step of so many operations.
     pub fn enough(self, candidate: &Candidate, flops: f64) -> f64 {
         match self {
@@ -173,36 +181,39 @@ impl Goal {
 
 /// Climbs from a candidate until the goal is met or the residual stops falling fast.
 pub(crate) fn climb(session: &mut Session, mut best: Candidate, goal: Goal) -> Candidate {
-    let Stage::Readout(start) = best.stage else { return best };
-    let (mut slow, mut gain) = (0, 1.0_f64);
-    for index in start + 1.. {
+    let Stage::Readout(mut index) = best.stage else { return best };
+    let (mut slow, mut gain, mut steps, mut more) = (0, f64::INFINITY, 1.0, Vec::new());
+    loop {
+        index += usize::from(more.is_empty());
         let Some(rung) = rung(session, &best.surrogate.ansatz, index) else { break };
-        let (flops, bytes) = cost(session, &best.surrogate.ansatz, rung);
-        let (residual, chosen) = (best.verdict.residual, rung.1.is_some());
+        let (step, bytes) = cost(session, &best.surrogate.ansatz, rung);
+        let (flops, before) = (step * steps, session.meter.work().steps);
+        let (residual, chosen) = (best.verdict.residual, rung.units.is_some());
         if std::env::var("TRACE").is_ok() {
             eprintln!(
-                "rung {} residual {residual:.2e} unit {:.1e} {:?} [{}] steps {} t {:.3} next {flops:.1e} scales {:?}",
-                index - 1,
+                "rung {:?} residual {residual:.2e} unit {:.1e} [{}] steps {} t {:.3} done {:.1e} next {flops:.1e} {:?}",
+                best.stage,
                 best.unit,
-                best.noise,
                 best.verdict.term,
                 session.meter.work().steps,
                 session.meter.seconds(),
-                best.surrogate.scales.iter().map(|s| s.size as f32).collect::<Vec<_>>()
+                session.meter.work().flops,
+                best.noise
             );
         }
-        // At the rate of the last rung, would three more still leave the residual too large to trust?
-        let hopeless = slow >= 2 && residual > super::TRUSTED * gain.powi(3) * knob("HOPE", 1.0);
-        let dear = flops > MOST_FLOPS || bytes > session.settings.bytes() || (slow >= 2 && flops > knob("SLOWF", 1e10));
-        if !chosen && (dear || hopeless || residual <= goal.enough(&best, flops)) || !session.has_time_for(flops) {
+        let over =
+            step > MOST_FLOPS || bytes > session.settings.bytes() || !goal.is_worth(&best, flops, gain, slow >= 2);
+        if (over && !chosen) || !session.has_time_for(step) {
             break;
         }
-        // Slow progress far from a solution is the mark of a singularity.
-        best.faded |= slow > 0 && residual > super::SMOOTH;
-        let Some(next) = solve_rung(session, &best, index) else { break };
+        let Some((next, singular)) = solve_rung(session, &best, index, &[&best.corners[..], &more].concat()) else {
+            break;
+        };
         gain = residual / next.verdict.residual;
-        slow = if gain < 4.0 { slow + 1 } else { 0 };
-        if next.verdict.residual < residual || (chosen && session.halt.is_none()) {
+        steps = (session.meter.work().steps - before).max(1) as f64;
+        more = if chosen || !more.is_empty() { Vec::new() } else { singular };
+        slow = if gain < 4.0 && more.is_empty() { slow + 1 } else { 0 };
+        if next.verdict.residual < residual.max(Goal::Cheap.enough(&next, 0.0)) || (chosen && session.halt.is_none()) {
             best = next;
         }
     }
@@ -211,3 +222,9 @@ pub(crate) fn climb(session: &mut Session, mut best: Candidate, goal: Goal) -> C
 
 /// The most operations that one step may take.
 const MOST_FLOPS: f64 = 4e11;
+
+/// The operations that one more digit is worth. More digits at once are worth far more.
+const DIGIT_FLOPS: f64 = 5e9;
+
+/// A rung that gains less than this factor may have met a singularity.
+const SINGULAR_GAIN: f64 = 12.0;

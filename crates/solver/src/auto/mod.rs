@@ -3,6 +3,7 @@
 mod candidate;
 mod corners;
 mod deep;
+mod enrich;
 mod ladder;
 mod readout;
 mod scaling;
@@ -13,6 +14,7 @@ pub(crate) use candidate::{Candidate, Stage, Verdict};
 pub(crate) use deep::{is_dense, layers as deep_layers};
 pub(crate) use ladder::Goal;
 pub(crate) use readout::LEAST_RIDGE;
+pub(crate) use scaling::outputs;
 
 use crate::session::Session;
 use crate::system::System;
@@ -22,7 +24,7 @@ use crate::{Solution, Stages, Status, infer};
 pub(crate) const TRUSTED: f64 = 3e-4;
 
 /// A read-out solve that reaches this is not beaten by deep networks at any fair price.
-const SMOOTH: f64 = 3e-5;
+const SMOOTH: f64 = 1e-4;
 
 /// The steps that deep networks take to follow a change of parameters.
 const FOLLOWING_STEPS: usize = 15;
@@ -113,9 +115,13 @@ pub(crate) fn refresh(session: &mut Session, mut candidate: Candidate) -> Candid
     if let Stage::Readout(rung) = candidate.stage {
         let mut system = candidate.system(session);
         system.weigh(&candidate.surrogate, &mut candidate.noise);
-        let fixed = scaling::from_readings(session.problem, &candidate.surrogate, candidate.assimilates);
-        scaling::rescale(session.problem, &mut candidate.surrogate, &candidate.points, &system.physics, &fixed);
-        if let Some(fresh) = ladder::solve_rung(session, &candidate, rung).filter(|_| session.halt.is_none()) {
+        if candidate.corners.is_empty() {
+            let fixed = scaling::from_readings(session.problem, &candidate.surrogate, candidate.assimilates);
+            scaling::rescale(session.problem, &mut candidate.surrogate, &candidate.points, &system.physics, &fixed);
+        }
+        if let Some((fresh, _)) =
+            ladder::solve_rung(session, &candidate, rung, &candidate.corners).filter(|_| session.halt.is_none())
+        {
             return fresh;
         }
     }

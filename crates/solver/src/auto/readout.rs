@@ -3,6 +3,7 @@
 use porepinn_loss::{Free, Loss, Surrogate};
 use serde::{Deserialize, Serialize};
 
+use crate::infer;
 use crate::meter::Task;
 use crate::session::Stepper;
 use crate::statistics::squares;
@@ -15,6 +16,9 @@ pub(crate) const LEAST_RIDGE: f64 = 1e-13;
 const FIRST_DAMPING: f64 = 1e-2;
 
 const MOST_STEPS: usize = 40;
+
+/// Enough random directions to count the unknowns that readings determine to about 5%.
+const LEVERAGE_COLUMNS: usize = 96;
 
 pub(crate) struct Readout<'a, 'b> {
     pub system: &'a mut System<'b>,
@@ -43,7 +47,7 @@ impl Memory {
 impl Readout<'_, '_> {
     /// The pull of the weights toward zero: what the evidence asks for, if there are noisy readings.
     fn anchor(&self, surrogate: &Surrogate, noise: &Noise) -> f64 {
-        (self.system.unit / noise.spread(surrogate, &self.free)).max(LEAST_RIDGE)
+        (self.system.unit_for(noise) / noise.spread(surrogate, &self.free)).max(LEAST_RIDGE)
     }
 }
 
@@ -62,12 +66,19 @@ impl Stepper for Readout<'_, '_> {
         let moved = |step: &[f64], length: f64| start.iter().zip(step).map(|(x, d)| x + length * d).collect::<Vec<_>>();
 
         let mut triangle = system.factor_physics(surrogate, free, Ridge { anchor, damping });
-        let learn = self.learn && !system.sets.is_empty();
+        // A large network starts from what the smaller ones have learnt.
+        let lessons = match free.count() {
+            ..600 => 12,
+            ..1500 => 4,
+            _ => 2,
+        };
+        let learn = self.learn && !system.sets.is_empty() && memory.steps < lessons;
         let unforced = learn.then(|| squares(moved(&triangle.step(), 1.0)));
         system.absorb_readings(surrogate, free, &mut triangle);
         let step = meter.time(Task::Factorisations, || triangle.step());
         if let Some(unforced) = unforced {
-            memory.noise.measure_leverage(system, surrogate, free, &triangle);
+            let inverse = infer::sketch(meter, &triangle, free.count(), LEVERAGE_COLUMNS);
+            memory.noise.measure_leverage(system, surrogate, free, inverse.view());
             memory.noise.update_spread(squares(moved(&step, 1.0)) - unforced);
         }
 

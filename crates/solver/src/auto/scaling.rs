@@ -14,13 +14,13 @@ use crate::system::absorb;
 /// so that a constant or vanishing field does not magnify rounding error.
 const FLOOR: f64 = 1e-2;
 
-/// Each output as a quantity, with the points inside its region.
-fn outputs(problem: &Problem, surrogate: &Surrogate, points: &Points) -> Vec<(Quantity, Vec<Point>)> {
-    let of = |output| {
-        let region = surrogate.ansatz.networks[surrogate.ansatz.owner(output)].region;
-        (Quantity::of(problem, region, Symbol::Output(output, [0; 4]).into()), points.inside(problem, region))
+/// Each whole output as a quantity, with the points inside its region.
+pub(crate) fn outputs(problem: &Problem, surrogate: &Surrogate, points: &Points) -> Vec<(Quantity, Vec<Point>)> {
+    let of = |whole: porepinn_physics::Whole| {
+        let region = surrogate.ansatz.networks[whole.network].region;
+        (Quantity::of(problem, region, whole.expr()), points.inside(problem, region))
     };
-    (0..surrogate.scales.len()).map(of).collect()
+    surrogate.ansatz.wholes().into_iter().map(of).collect()
 }
 
 fn scale_of(values: &[f64]) -> Option<Scale> {
@@ -42,7 +42,7 @@ pub(crate) fn from_readings(problem: &Problem, surrogate: &Surrogate, used: bool
 }
 
 /// Rescales the outputs to their present values, or to `fixed` where that has one, keeping the
-/// fields as they are. Returns the largest factor by which a size changed.
+/// fields as they are. No network may be local. Returns the largest factor by which a size changed.
 pub(crate) fn rescale(
     problem: &Problem,
     surrogate: &mut Surrogate,
@@ -87,7 +87,7 @@ pub(crate) fn rescale(
 }
 
 /// Sets the last layers of `new` so that its outputs match those of `old`, which must have the same
-/// networks, to about `accuracy`.
+/// fields, to about `accuracy`.
 pub(crate) fn transfer(
     meter: &Meter,
     problem: &Problem,
@@ -97,8 +97,10 @@ pub(crate) fn transfer(
     accuracy: f64,
 ) {
     let mut loss = Loss::new(&[]);
-    for (quantity, points) in outputs(problem, new, points) {
-        loss.add_quantity(problem, &quantity, &points, &predict(problem, old, &quantity, &points), new);
+    for ((quantity, points), (before, _)) in
+        outputs(problem, new, points).into_iter().zip(outputs(problem, old, points))
+    {
+        loss.add_quantity(problem, &quantity, &points, &predict(problem, old, &before, &points), new);
     }
     loss.equilibrate(new);
     let free = Free::new(new, true, &[]);

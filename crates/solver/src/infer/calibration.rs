@@ -68,7 +68,7 @@ pub(super) fn descend(
     let (mut radius, mut gained) = (FIRST_RADIUS, 0.0);
     for _ in 0..steps {
         let merit = merit_at(candidate);
-        let (reduced, _) = merit.linearise(session, candidate, system);
+        let (reduced, _) = merit.linearise(session, candidate, system, Merit::ridge(candidate));
         let (old, residual) = (merit.value(problem, candidate, system), system.physics.total().sqrt());
         let values: Vec<_> = merit.fitted.iter().map(|&index| candidate.surrogate.parameters[index]).collect();
         // Where χ² is far above its expected value, noise is not what limits the fit.

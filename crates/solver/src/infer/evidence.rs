@@ -1,8 +1,8 @@
 //! The readings' noise and the ridge, chosen from the data by MacKay's evidence updates.
 
-use ndarray::{Axis, s};
+use ndarray::{ArrayView2, Axis, s};
 use porepinn_loss::{Free, Surrogate};
-use porepinn_optim::{Triangle, product};
+use porepinn_optim::product;
 
 use crate::meter::Task;
 use crate::statistics::squares;
@@ -22,16 +22,19 @@ impl Noise {
         self.spread.max(least)
     }
 
-    /// Finds how many unknowns each set determines: the trace of its rows' hat matrix.
-    pub fn measure_leverage(&mut self, system: &mut System, surrogate: &Surrogate, free: &Free, triangle: &Triangle) {
-        let inverse = system.meter.time(Task::Factorisations, || triangle.inverse());
+    /// Finds how many unknowns each set determines: the trace of its rows' hat matrix, from a
+    /// [`sketch`](super::sketch) of the inverse factor.
+    pub fn measure_leverage(
+        &mut self,
+        system: &mut System,
+        surrogate: &Surrogate,
+        free: &Free,
+        inverse: ArrayView2<f64>,
+    ) {
         let of = |loss: &mut porepinn_loss::Loss| {
             let mut sum = 0.0;
             loss.jacobian(surrogate, free, |chunk| {
-                let columns: Vec<_> = chunk.columns.iter().cloned().flatten().collect();
-                let rows = inverse
-                    .slice(s![.., columns.first().copied().unwrap_or(0)..free.count()])
-                    .select(Axis(0), &columns);
+                let rows = inverse.select(Axis(0), &chunk.columns.iter().cloned().flatten().collect::<Vec<_>>());
                 sum += squares(product(chunk.matrix().slice(s![.., ..-1]), rows.view(), true));
             });
             sum
@@ -49,8 +52,9 @@ impl Noise {
         }
     }
 
-    /// Updates each unstated noise from the residuals at the last evaluation.
+    /// Updates each unstated noise from the residuals at the last evaluation, and the slack.
     pub fn update_sigma(&mut self, system: &System) {
+        self.slack = system.physics.total().sqrt();
         let relative: Vec<_> =
             system.misfits().iter().zip(&system.sets).map(|(rms, set)| set.count * (rms / set.size).powi(2)).collect();
         let freedom = |index: usize| (system.sets[index].count - self.leverage.get(index).unwrap_or(&0.0)).max(0.0);

@@ -51,8 +51,8 @@ pub(super) fn measure(problem: &Problem, surrogate: &Surrogate, readings: &Readi
     let (products, squares) = pairs.iter().fold((0.0, 0.0), |(products, squares), &(a, b)| {
         (products + scaled[a] * scaled[b], squares + (scaled[a].powi(2) + scaled[b].powi(2)) / 2.0)
     });
-    let correlation = if squares > 0.0 { products / squares } else { 0.0 };
     let misfit = rms(&residuals);
+    let correlation = if misfit > floor && squares > 0.0 { products / squares } else { 0.0 };
     Misfit {
         quantity: readings.quantity.clone(),
         count: residuals.len(),
@@ -63,7 +63,7 @@ pub(super) fn measure(problem: &Problem, surrogate: &Surrogate, readings: &Readi
             .then(|| rms(&scaled))
             .or(readings.are_exact().then(|| misfit / floor.max(1e-300))),
         correlation,
-        systematic: misfit > floor && correlation > NOTICEABLE.max(3.0 / (pairs.len() as f64).sqrt()),
+        systematic: correlation > NOTICEABLE.max(3.0 / (pairs.len() as f64).sqrt()),
     }
 }
 

@@ -11,15 +11,15 @@ mod step;
 use std::rc::Rc;
 
 use ndarray::{Array2, Axis, s};
-use porepinn_loss::Free;
+
 use porepinn_physics::{Parameter, Problem};
 
 pub(crate) use calibration::calibrate;
 pub use posterior::Posterior;
-pub(crate) use posterior::is_pinned;
+pub(crate) use posterior::{is_pinned, sketch};
 
 use crate::auto::{self, Candidate, Stage};
-use crate::meter::Task;
+
 use crate::session::Session;
 use crate::statistics::{NORMAL_95, rms, student_95};
 use crate::{Estimate, Settings, Solution, Status};
@@ -49,50 +49,42 @@ pub(crate) fn assess(session: &mut Session, candidate: &mut Candidate, solution:
     if !auto::is_dense(session, free.count()) && matches!(candidate.stage, Stage::Deep(_)) {
         session.note("the networks are too large for error bars; use smaller `hidden` layers to get them".into());
     } else if !candidate.assimilates && free.parameters.is_empty() {
-        solution.posterior = Some(Posterior::new(session, &free, Array2::zeros((free.count(), 0))));
+        solution.posterior = Some(Posterior::new(&free, Array2::zeros((free.count(), 0))));
     } else {
         let mut system = candidate.system(session);
         let merit = Rc::new(Merit::new(problem, candidate, usize::MAX));
-        let (reduced, mut triangle) = merit.linearise(session, candidate, &mut system);
         // Exact readings cannot be known better than the physics is solved.
         let unit = merit.unit.max(candidate.verdict.residual);
+        let mut ridge = Merit::ridge(candidate);
+        if candidate.assimilates {
+            let spread = if system.sets.is_empty() { rms(&candidate.free(&[]).get(&candidate.surrogate)) } else { 0.0 };
+            ridge = ridge.max(unit / candidate.noise.spread(&candidate.surrogate, &free).max(spread));
+        }
+        let (reduced, triangle) = merit.linearise(session, candidate, &mut system, ridge);
         let covariance = reduced.covariance_factor() * if candidate.assimilates { unit / merit.unit } else { 1.0 };
         let mut factor = reduced.tangent.dot(&covariance);
         if candidate.assimilates {
-            candidate.noise.measure_leverage(
-                &mut system,
-                &candidate.surrogate,
-                &Free::new(&candidate.surrogate, free.readout, &[]),
-                &triangle,
-            );
+            let (inverse, weights) =
+                (sketch(session.meter, &triangle, free.weight_count(), posterior::COLUMNS), candidate.free(&[]));
+            candidate.noise.measure_leverage(&mut system, &candidate.surrogate, &weights, inverse.view());
             determined += candidate.noise.leverage.iter().sum::<f64>();
-            let weights = candidate.free(&[]).get(&candidate.surrogate);
-            let spread = if system.sets.is_empty() { rms(&weights) } else { 0.0 };
-            let ridge = unit / candidate.noise.spread(&candidate.surrogate, &free).max(spread);
-            let mut extra = vec![(ridge.powi(2) - Merit::ridge(candidate).powi(2)).max(0.0).sqrt(); weights.len()];
-            extra.resize(free.count(), 0.0);
-            let inverse = session.meter.time(Task::Factorisations, || {
-                if extra[0] > 0.5 * ridge {
-                    triangle.add_diagonal(&extra, &vec![0.0; free.count()]);
-                }
-                triangle.inverse()
-            });
-            factor.append(Axis(1), (&inverse.slice(s![.., ..weights.len()]) * unit).view()).expect("equal rows");
+            let mut own = Array2::zeros((free.count(), inverse.ncols()));
+            own.slice_mut(s![..free.weight_count(), ..]).assign(&(inverse * unit));
+            factor.append(Axis(1), own.view()).expect("equal rows");
         }
-        let posterior = Posterior::new(session, &free, factor * widening);
+        let posterior = Posterior::new(&free, factor * widening);
         if candidate.assimilates {
-            let spreads = posterior::relative_spread(session, &candidate.surrogate, &free, posterior.factor.view());
-            if std::env::var("TRACE").is_ok() {
-                eprintln!("spreads {spreads:?} widening {widening} {:?}", candidate.noise);
-            }
-            open = spreads.iter().position(|spread| spread.is_nan() || *spread > OPEN * widening);
+            let (network, spread) =
+                posterior::widest_spread(session, &candidate.surrogate, &free, posterior.factor.view());
+            open = (spread > OPEN * widening).then_some(network);
         }
         solution.posterior = Some(posterior);
 
         let count = problem.readings.iter().map(|readings| readings.values.len()).sum::<usize>() as f64;
         let stated = problem.readings.iter().all(|readings| readings.stated_noise().is_some());
-        let rise = widening
-            * if stated && widening == 1.0 { NORMAL_95 } else { student_95((count - determined) / widening.powi(2)) };
+        // Widening already stands for the readings that are not independent.
+        let freedom = ((count - determined) / widening.powi(2)).max((count - determined).min(10.0));
+        let rise = widening * if stated && widening == 1.0 { NORMAL_95 } else { student_95(freedom) };
         let least = merit.value(problem, candidate, &mut system);
         let optimum = Optimum { candidate, merit, reduced: &reduced, least, residual: system.physics.total().sqrt() };
         let errors = covariance.map_axis(Axis(1), |row| row.dot(&row).sqrt());
@@ -102,10 +94,18 @@ pub(crate) fn assess(session: &mut Session, candidate: &mut Candidate, solution:
             let (parameter, value) = (&problem.parameters[index], candidate.surrogate.parameters[index]);
             let half = rise * errors[column];
             let size = if parameter.strict { value - parameter.bounds.0 } else { value.abs() };
-            let profiled = free.readout && !candidate.assimilates && solution.status.is_success() && parameter.strict;
-            let mut end = |offset: f64| match profiled && (WIDE * size..20.0 * size).contains(&half) {
-                true => optimum.end(session, &mut system, column, offset, rise),
-                false => (value + offset).clamp(parameter.bounds.0, parameter.bounds.1),
+            // Where the model does not fit, the shape of χ² is no guide, and its scale is a guess.
+            let profiled = widening == 1.0
+                && free.readout
+                && !candidate.assimilates
+                && solution.status.is_success()
+                && parameter.strict;
+            let mut end = |offset: f64| {
+                let wide = profiled && (WIDE * size..20.0 * size).contains(&half);
+                let end = wide
+                    .then(|| optimum.end(session, &mut system, column, offset, rise))
+                    .filter(|_| session.halt.is_none());
+                end.unwrap_or((value + offset).clamp(parameter.bounds.0, parameter.bounds.1))
             };
             let interval = (end(-half), end(half));
             solution.estimates.push(estimate(parameter, index, value, errors[column], interval));

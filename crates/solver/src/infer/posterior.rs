@@ -2,21 +2,21 @@
 
 use ndarray::{Array2, ArrayView2};
 use porepinn_loss::{Free, Surrogate};
-use porepinn_optim::product;
-use porepinn_physics::{Point, Problem, Quantity, Symbol};
+use porepinn_optim::Triangle;
+use porepinn_physics::geometry::{Sequence, stream};
+use porepinn_physics::{Point, Problem, Quantity};
 use rand::RngExt;
 
-use crate::auto::Candidate;
-use crate::meter::Task;
+use crate::auto::{self, Candidate};
+use crate::meter::{Meter, Task};
 use crate::points::Points;
 use crate::predict::{predict, slopes};
 use crate::session::Session;
-use crate::statistics::{rms, squares};
+use crate::statistics::rms;
 use crate::system::{Noise, Ridge, System};
 
-/// The most columns that a posterior keeps. More are replaced by this many random sums of them,
-/// which changes a standard deviation by about 4%.
-const MOST_COLUMNS: usize = 256;
+/// The random directions that a posterior keeps, which give a standard deviation to about 6%.
+pub(super) const COLUMNS: usize = 128;
 
 /// The ridge that stands for "no knowledge" when testing whether the physics pins the fields.
 const OPEN_RIDGE: f64 = 1e-9;
@@ -39,17 +39,25 @@ pub struct Posterior {
     pub companion: Option<Surrogate>,
 }
 
-impl Posterior {
-    pub(super) fn new(session: &mut Session, free: &Free, mut factor: Array2<f64>) -> Self {
-        if factor.ncols() > MOST_COLUMNS {
-            let (mut rng, size) = (session.stream(), (MOST_COLUMNS as f64).sqrt().recip());
-            let signs =
-                Array2::from_shape_simple_fn(
-                    (factor.ncols(), MOST_COLUMNS),
-                    || if rng.random() { size } else { -size },
-                );
-            factor = product(factor.view(), signs.view(), true);
+/// The inverse of a factor's first `weights` columns, or so many random sums of them, which
+/// have the same covariance on average. The sums are the same each time.
+pub(crate) fn sketch(meter: &Meter, triangle: &Triangle, weights: usize, columns: usize) -> Array2<f64> {
+    let (mut rng, size) = (stream(0, 0), (columns as f64).sqrt().recip());
+    let entry = |(row, column)| {
+        if weights <= columns {
+            f64::from(row == column)
+        } else if rng.random() {
+            size
+        } else {
+            -size
         }
+    };
+    let signs = Array2::from_shape_fn((weights, columns.min(weights)), entry);
+    meter.time(Task::Factorisations, || triangle.solve(signs))
+}
+
+impl Posterior {
+    pub(super) fn new(free: &Free, factor: Array2<f64>) -> Self {
         Self { readout: free.readout, parameters: free.parameters.clone(), factor, companion: None }
     }
 
@@ -100,26 +108,26 @@ fn lengths(
     lengths
 }
 
-/// For each network, the root mean square over its region of its outputs' standard deviation, over
-/// their scale.
-pub(super) fn relative_spread(
+/// The network whose outputs are least certain, and the root mean square over its region of their
+/// standard deviation, over their scale.
+pub(super) fn widest_spread(
     session: &mut Session,
     surrogate: &Surrogate,
     free: &Free,
     factor: ArrayView2<f64>,
-) -> Vec<f64> {
+) -> (usize, f64) {
     let problem = session.problem;
-    let points =
-        Points::draw(session, &surrogate.parameters, false, |_| (128, porepinn_physics::geometry::Sequence::Sobol));
-    let of_output = |output: usize, region: usize| {
-        let quantity = Quantity::of(problem, region, Symbol::Output(output, [0; 4]).into());
-        rms(&lengths(problem, (surrogate, free), &quantity, &points.inside(problem, region), factor))
-            / surrogate.scales[output].size
-    };
-    let of_network = |spec: &porepinn_physics::NetworkSpec| {
-        (squares(spec.outputs.clone().map(|output| of_output(output, spec.region))) / spec.outputs.len() as f64).sqrt()
-    };
-    surrogate.ansatz.networks.iter().map(of_network).collect()
+    let points = Points::draw(session, &surrogate.parameters, false, |_| (128, Sequence::Sobol));
+    let wholes = surrogate.ansatz.wholes().into_iter().zip(auto::outputs(problem, surrogate, &points));
+    let spreads = wholes.map(|(whole, (quantity, points))| {
+        let spread = rms(&lengths(problem, (surrogate, free), &quantity, &points, factor))
+            / surrogate.scales[whole.outputs[0]].size;
+        if std::env::var("TRACE").is_ok() {
+            eprint!("spread {spread:.1e} ");
+        }
+        (whole.network, if spread.is_nan() { f64::INFINITY } else { spread })
+    });
+    spreads.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
 }
 
 /// Whether the physics alone leaves no change of the fields that its residuals would not show.
@@ -128,11 +136,8 @@ pub(crate) fn is_pinned(session: &mut Session, rough: &Candidate) -> bool {
     let mut system = System::new(session.meter, session.problem, &rough.points, &rough.surrogate, false);
     system.weigh(&rough.surrogate, &mut Noise::default());
     let triangle = system.factor_physics(&rough.surrogate, &free, Ridge { anchor: 0.0, damping: OPEN_RIDGE });
-    let inverse = session.meter.time(Task::Factorisations, || triangle.inverse());
-    let spread = relative_spread(session, &rough.surrogate, &free, inverse.view());
-    if std::env::var("TRACE").is_ok() {
-        eprintln!("amplification {spread:?}");
-    }
-    let most = MOST_AMPLIFICATION[usize::from(session.problem.is_enclosed())];
-    !spread.iter().any(|&spread| spread > most)
+    let inverse = sketch(session.meter, &triangle, free.count(), COLUMNS);
+    let (_, spread) = widest_spread(session, &rough.surrogate, &free, inverse.view());
+    // A first solve that is not finite is reported as that.
+    !rough.verdict.residual.is_finite() || spread <= MOST_AMPLIFICATION[usize::from(session.problem.is_enclosed())]
 }

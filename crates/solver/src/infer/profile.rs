@@ -9,7 +9,7 @@ use crate::session::Session;
 use crate::system::System;
 
 /// The most values that are tried for one end of an interval.
-const MOST_TRIES: usize = 5;
+const MOST_TRIES: usize = 4;
 
 /// A best fit, about which to profile.
 pub(super) struct Optimum<'a> {
@@ -43,7 +43,7 @@ impl Optimum<'_> {
                 break;
             }
             if best.len() > 1 {
-                descend(session, &mut trial, system, |_| self.merit.clone(), 4, Some(column));
+                descend(session, &mut trial, system, |_| self.merit.clone(), 2, Some(column));
             }
             let reached = (self.merit.value(problem, &trial, system) - self.least).max(0.0).sqrt();
             if reached >= rise {

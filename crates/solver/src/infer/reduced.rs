@@ -132,26 +132,27 @@ impl Merit {
     }
 
     /// Linearises about a settled candidate. Also returns the factor of all free numbers.
-    pub fn linearise(&self, session: &Session, candidate: &mut Candidate, system: &mut System) -> (Reduced, Triangle) {
+    pub fn linearise(
+        &self,
+        session: &Session,
+        candidate: &mut Candidate,
+        system: &mut System,
+        ridge: f64,
+    ) -> (Reduced, Triangle) {
         let (problem, free) = (session.problem, candidate.free(&self.fitted));
         let (weights, count) = (free.weight_count(), self.fitted.len());
         system.weigh(&candidate.surrogate, &mut candidate.noise);
-        let ridge = Self::ridge(candidate);
+
         let (anchor, damping) = if candidate.assimilates { (ridge, 0.0) } else { (0.0, ridge) };
         let mut triangle = system.factor_physics(&candidate.surrogate, &free, Ridge { anchor, damping });
         system.absorb_readings(&candidate.surrogate, &free, &mut triangle);
         let factor = triangle.matrix();
+        // With the parameters' own rows left out, solving for the weights' change is back-substitution.
         let mut tangent = Array2::zeros((weights + count, count));
-        for (column, mut target) in tangent.columns_mut().into_iter().enumerate() {
-            let mut change = factor.slice(s![..weights, weights + column]).mapv(|entry| -entry);
-            for row in (0..weights).rev() {
-                change[row] /= factor[[row, row]];
-                let solved = change[row];
-                change.slice_mut(s![..row]).scaled_add(-solved, &factor.slice(s![..row, row]));
-            }
-            target.slice_mut(s![..weights]).assign(&change);
-            target[weights + column] = 1.0;
-        }
+        tangent
+            .slice_mut(s![..weights, ..])
+            .assign(&triangle.solve(-&factor.slice(s![..weights, weights..weights + count])));
+        tangent.slice_mut(s![weights.., ..]).assign(&Array2::eye(count));
 
         let mut small = Triangle::new(&vec![0.0; count], 0);
         if candidate.assimilates && count > 0 {

@@ -19,7 +19,7 @@ impl Reduced {
         // A parameter that must stay above a bound moves by factors of its distance from it.
         let size = |column: usize| match parameters[column].strict {
             true => values[column] - parameters[column].bounds.0,
-            false => values[column].abs().max(misfit / length(column)),
+            false => values[column].abs().max((misfit / length(column)).min(parameters[column].typical())),
         };
         let can_move = |&column: &usize| {
             let (least, greatest) = parameters[column].bounds;
