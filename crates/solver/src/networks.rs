@@ -12,9 +12,11 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::Hidden;
 
-pub fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
+/// The greatest wave number of a read-out network of degree 17, and the power of the degree by which it grows.
+const BAND: (f64, f64) = (3.6, 1.7);
+
+/// The degree of a local network over that of the one that it adds to.
+const LOCAL_DEGREE: f64 = 0.6;
 
 fn assemble(
     ansatz: &Arc<Ansatz>,
@@ -43,11 +45,8 @@ pub(crate) struct Rung {
 impl Rung {
     /// The degree and the width of one network.
     pub fn of(self, ansatz: &Ansatz, network: usize) -> (usize, usize) {
-        let degree = if ansatz.is_local(network) {
-            (self.degree as f64 * knob("LOCAL", 0.6)).round() as usize
-        } else {
-            self.degree
-        };
+        let degree =
+            if ansatz.is_local(network) { (self.degree as f64 * LOCAL_DEGREE).round() as usize } else { self.degree };
         (degree, self.units.unwrap_or_else(|| width(ansatz.networks[network].inputs.len(), degree)))
     }
 }
@@ -62,7 +61,7 @@ pub(crate) fn shallow(ansatz: &Arc<Ansatz>, parameters: &[f64], rung: Rung, rng:
     let mut sampler = Sampler { sequence: Sequence::Sobol, graded: false, timed: false, rng };
     assemble(ansatz, parameters, |(network, spec)| {
         let (inputs, (degree, units)) = (spec.inputs.len(), rung.of(ansatz, network));
-        let band = knob("BAND", 3.6) * (degree as f64 / 17.0).powf(knob("BANDPOW", 1.7));
+        let band = BAND.0 * (degree as f64 / 17.0).powf(BAND.1);
         let architecture = Architecture {
             inputs,
             hidden: vec![units],
@@ -123,7 +122,7 @@ impl Layers {
     pub fn spread(&self, ansatz: &Arc<Ansatz>, parameters: &[f64], mut rng: Xoshiro256PlusPlus) -> Surrogate {
         let mut surrogate = self.xavier(ansatz, parameters, rng.clone());
         rng.long_jump();
-        let reach = if self.activation == Activation::Sine { PI } else { knob("SPREAD", 1.5) };
+        let reach = if self.activation == Activation::Sine { PI } else { 1.5 };
         for (architecture, weights) in surrogate.architectures.iter().zip(&mut surrogate.weights) {
             weights[architecture.layer(0)].fill_with(|| rng.random_range(-reach..reach));
             weights[architecture.readout()].iter_mut().for_each(|weight| *weight *= 0.1);

@@ -1,4 +1,4 @@
-//! Fading residuals toward the corners of a plane region.
+//! The corners of a plane region, and fading the residuals of deep networks toward them.
 //!
 //! Solutions are commonly singular there, with residuals that are not square-integrable. Left in
 //! full they take over the loss, though they hardly affect the field elsewhere.
@@ -8,9 +8,7 @@ use std::borrow::Cow;
 use porepinn_physics::{Expr, Locus, Problem, Role, Shape};
 
 /// The distance over which residuals fade, as a share of the region's shorter side.
-fn reach() -> f64 {
-    crate::networks::knob("FADE", 0.2)
-}
+const REACH: f64 = 0.2;
 
 /// An outline with more corners than this is treated as a curve.
 const MOST_CORNERS: usize = 24;
@@ -49,7 +47,7 @@ pub(super) fn fade(problem: &Problem) -> Cow<'_, Problem> {
             continue;
         }
         let (min, max) = region.shape.bounds();
-        let reach = reach() * (max[0] - min[0]).min(max[1] - min[1]);
+        let reach = REACH * (max[0] - min[0]).min(max[1] - min[1]);
         let factor = corners.iter().fold(Expr::from(1.0), |factor, [x, y]| {
             let square = (Expr::coordinate(0) - *x).powi(2) + (Expr::coordinate(1) - *y).powi(2);
             factor * square / (square + reach * reach)
@@ -63,11 +61,7 @@ pub(super) fn fade(problem: &Problem) -> Cow<'_, Problem> {
                     _ => 0,
                 };
                 let highest = Expr::symbols(&[term.residual]).into_iter().map(order).max().unwrap_or(0);
-                term.emphasis = term.emphasis
-                    * factor.pow(
-                        crate::networks::knob("FADE0", 0.0)
-                            + f64::from(highest) * crate::networks::knob("FADEPOW", 0.5),
-                    );
+                term.emphasis = term.emphasis * factor.pow(f64::from(highest) / 2.0);
             }
         }
     }

@@ -9,7 +9,7 @@ use super::candidate::{Candidate, Stage, Verdict};
 use super::ladder::Goal;
 use crate::descent;
 use crate::meter::Task;
-use crate::networks::{Layers, knob};
+use crate::networks::Layers;
 use crate::points::{PHYSICS, Points};
 use crate::session::{Session, Stepper};
 use crate::system::{Noise, System, Varied};
@@ -23,6 +23,9 @@ const MOST_STEPS: usize = 1500;
 
 /// The most weights for which a dense step is worth its time.
 const MOST_DENSE: usize = 12_000;
+
+/// A fresh point is added if its squared residual is this many times the mean at the training points.
+const OUTLIER: f64 = 25.0;
 
 /// Quasi-Newton steps that stand in for one dense step.
 const CHEAP_STEPS: usize = 20;
@@ -86,9 +89,7 @@ pub(super) fn settle(session: &mut Session, candidate: &mut Candidate, system: &
 pub(crate) fn layers(settings: &Settings, ansatz: &Ansatz) -> Layers {
     let width = if ansatz.networks.len() > 2 { 16 } else { 20 };
     Layers {
-        hidden: settings
-            .hidden
-            .unwrap_or(Hidden { depth: knob("DEPTH", 3.0) as usize, width: knob("WIDTH", f64::from(width)) as usize }),
+        hidden: settings.hidden.unwrap_or(Hidden { depth: 3, width }),
         activation: settings.activation.unwrap_or(Activation::Tanh),
         slopes: settings.slopes.unwrap_or(Slopes::Fixed),
     }
@@ -108,11 +109,7 @@ pub(crate) fn start(session: &mut Session, rough: &Candidate) -> Candidate {
         ));
     }
     let largest = surrogate.weights.iter().map(Vec::len).max().unwrap_or(0);
-    let points = Points::graded(
-        session,
-        ((knob("DEEPPTS", 1.5) * largest as f64) as usize).clamp(512, 8192).next_multiple_of(32),
-        &old.parameters,
-    );
+    let points = Points::graded(session, (3 * largest / 2).clamp(512, 8192).next_multiple_of(32), &old.parameters);
     let noise = Noise { spread: 0.0, leverage: Vec::new(), ..rough.noise.clone() };
     Candidate {
         surrogate,
@@ -142,7 +139,7 @@ fn refine(
     for (block, place) in fresh.places(session.problem, &PHYSICS).into_iter().enumerate() {
         let Some(own) = blocks.iter().position(|&other| other == place) else { continue };
         let own = squares(trained, own);
-        let threshold = knob("THRESH", 25.0) * own.iter().sum::<f64>() / own.len() as f64;
+        let threshold = OUTLIER * own.iter().sum::<f64>() / own.len() as f64;
         let mut worst: Vec<_> =
             squares(judged, block).into_iter().zip(&fresh.0[place]).filter(|entry| entry.0 > threshold).collect();
         worst.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -186,8 +183,9 @@ pub(crate) fn train(session: &mut Session, mut candidate: Candidate, goal: Goal)
         let residual = best.verdict.residual;
         // The dearer the solve has been, the faster the residual must be falling to go on.
         let cost = (session.meter.work().flops - spent) / 1e12;
-        let (patience, gain) = match goal {
-            Goal::Cheap if residual < super::TRUSTED / 3.0 => (4, 1.3 + knob("IMPATIENCE", 0.3) * cost),
+        let (patience, gain) = match (goal, session.settings.steps) {
+            (Goal::Cheap, _) if residual < super::SMOOTH => (4, 1.5 + 1.5 * cost),
+            (_, None) => (if cost < 1.0 { 8 } else { 3 }, 1.2 + 0.3 * cost),
             _ => (8, 1.2),
         };
         let stalled = history.len() > patience && history[history.len() - 1 - patience] < gain * residual;

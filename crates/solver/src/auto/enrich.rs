@@ -6,11 +6,12 @@
 use std::f64::consts::TAU;
 
 use porepinn_loss::Loss;
+use porepinn_physics::expr::Binary;
 use porepinn_physics::{Ansatz, Expr, Locus, NetworkSpec, Point, Problem, Sample, Symbol};
 use rand::RngExt;
 
 use super::corners::corners;
-use crate::networks::knob;
+
 use crate::points::{PHYSICS, Points};
 use crate::session::Session;
 
@@ -58,7 +59,7 @@ impl Corner {
 
     /// The distance below which nothing is resolved.
     fn finest(&self) -> f64 {
-        knob("FINEST", 1e-3) * self.size
+        1e-3 * self.size
     }
 
     fn point(&self, distance: f64, angle: f64) -> Point {
@@ -74,11 +75,7 @@ impl Corner {
         let distance = (x * x + y * y).sqrt();
         let outward = (1.0 + distance / self.finest()).ln() / (1.0 + self.size / self.finest()).ln();
         let (sin, cos) = self.inward.sin_cos();
-        vec![
-            (2.0 * outward - 1.0) * knob("OUTWARD", 1.0),
-            (cos * y - sin * x).combine(porepinn_physics::expr::Binary::Atan2, cos * x + sin * y) / self.half_angle
-                * knob("AROUND", 1.0),
-        ]
+        vec![2.0 * outward - 1.0, (cos * y - sin * x).combine(Binary::Atan2, cos * x + sin * y) / self.half_angle]
     }
 
     /// The distance at which the first input is so far along its range.

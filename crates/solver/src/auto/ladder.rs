@@ -9,7 +9,7 @@ use super::candidate::{Candidate, Stage, Verdict};
 use super::enrich::{self, Corner};
 use super::readout::{Memory, Readout};
 use super::scaling;
-use crate::networks::{self, Rung, knob};
+use crate::networks::{self, Rung};
 use crate::points::Points;
 use crate::session::Session;
 use crate::system::{Noise, System};
@@ -25,9 +25,7 @@ fn degrees(inputs: usize) -> &'static [usize] {
 }
 
 /// Equation points for each unit of the widest network.
-fn density() -> f64 {
-    knob("DENSITY", 2.5)
-}
+const DENSITY: f64 = 2.5;
 
 /// The most times that the first rung is solved again with better scales.
 const MOST_RESCALES: usize = 6;
@@ -65,7 +63,7 @@ fn blank(
     let ansatz = &Arc::new(enrich::enriched(problem, &problem.ansatz(session.settings.chosen_inputs()), corners));
     let rung = rung(session, ansatz, index)?;
     let surrogate = networks::shallow(ansatz, parameters, rung, session.stream());
-    let points_for = |units: usize| ((density() * units as f64) as usize).next_multiple_of(32);
+    let points_for = |units: usize| ((DENSITY * units as f64) as usize).next_multiple_of(32);
     // Several networks that add up to one field all need the region's points.
     let load = |region| {
         let own = (0..ansatz.networks.len())
@@ -134,7 +132,7 @@ pub(crate) fn solve_rung(
     next.surrogate.copy_scales(old);
     next.noise = Noise { spread: from.noise.spread / 5.0, slack: from.noise.slack / 10.0, ..from.noise.clone() };
     if !next.is_linear(session.problem) && from.verdict.residual < 0.3 {
-        let accuracy = from.verdict.residual * knob("TRANSFER", 1e-3);
+        let accuracy = from.verdict.residual * 1e-3;
         scaling::transfer(session.meter, session.problem, old, &mut next.surrogate, &next.points, accuracy);
     }
     let mut system = next.system(session);
@@ -151,7 +149,7 @@ fn cost(session: &Session, ansatz: &Ansatz, rung: Rung) -> (f64, f64) {
     for (network, spec) in ansatz.networks.iter().enumerate() {
         columns[spec.region] += (spec.outputs.len() * rung.of(ansatz, network).1) as f64;
     }
-    let flops = columns.iter().map(|count: &f64| 2.0 * density() * count.powi(3)).sum();
+    let flops = columns.iter().map(|count: &f64| 2.0 * DENSITY * count.powi(3)).sum();
     (flops, 24.0 * columns.iter().sum::<f64>().powi(2))
 }
 
@@ -172,9 +170,11 @@ impl Goal {
     pub fn enough(self, candidate: &Candidate, flops: f64) -> f64 {
         match self {
             Self::Residual(residual) => residual,
-            Self::Cheap => (knob("CHEAP", 1e-10) * (flops / 1e9).powf(0.7))
-                .max(1e-12)
-                .max(if candidate.stage == Stage::Readout(0) { 0.0 } else { 5.0 * candidate.unit }),
+            Self::Cheap => (1e-10 * (flops / 1e9).powf(0.7)).max(1e-12).max(if candidate.stage == Stage::Readout(0) {
+                0.0
+            } else {
+                5.0 * candidate.unit
+            }),
         }
     }
 }
