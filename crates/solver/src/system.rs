@@ -22,6 +22,9 @@ const GREATEST_UNIT: f64 = 2e-5;
 /// The noise, relative to a quantity's size, that is assumed until it has been estimated.
 const FIRST_NOISE: f64 = 0.03;
 
+/// The same for the spread. From a tight prior the search would end by calling everything noise.
+const FIRST_SPREAD: f64 = 100.0;
+
 /// The same for the slack.
 const FIRST_SLACK: f64 = 1e-3;
 
@@ -113,13 +116,31 @@ impl<'a> System<'a> {
         [&mut self.physics, &mut self.prior].into_iter().chain(self.sets.iter_mut().map(|set| &mut set.loss))
     }
 
-    /// The unit that suits what is known of the noise.
+    /// The noise of the best-measured set's mean, relative to its size.
+    fn precision(&self, noise: &Noise) -> f64 {
+        let each = self.sets.iter().zip(&noise.sigma).map(|(set, sigma)| sigma / (set.size * set.count.sqrt()));
+        each.reduce(f64::min).unwrap_or(0.0)
+    }
+
+    fn tight_unit(&self, noise: &Noise) -> f64 {
+        (LOOSENESS * self.precision(noise)).min(GREATEST_UNIT)
+    }
+
+    /// The unit that suits what is known of the noise. Physics held tighter than the networks can
+    /// meet it would choose the fields that they meet best, whatever the readings say.
     pub fn unit_for(&self, noise: &Noise) -> f64 {
-        let precision = self.sets.iter().zip(&noise.sigma).map(|(set, sigma)| sigma / (set.size * set.count.sqrt()));
-        let precision = precision.reduce(f64::min).unwrap_or(0.0);
-        // Physics held tighter than the networks can meet it would choose the fields that they meet
-        // best, whatever the readings say.
-        (LOOSENESS * precision).min(GREATEST_UNIT).max(0.1 * noise.slack).min(precision)
+        self.tight_unit(noise).max(0.1 * noise.slack).min(self.precision(noise))
+    }
+
+    /// Whether the noise is so small that it is the networks' own error.
+    pub fn is_exact(&self, noise: &Noise) -> bool {
+        self.sets.iter().zip(&noise.sigma).all(|(set, sigma)| *sigma < 1e-4 * set.size)
+    }
+
+    /// The physics residual that the readings' pull explains, so that no network would do better.
+    pub fn floor(&self, noise: &Noise) -> f64 {
+        let strain = self.misfits().iter().zip(&noise.sigma).map(|(misfit, sigma)| misfit / sigma).fold(1.0, f64::max);
+        5.0 * self.tight_unit(noise) * strain
     }
 
     /// Weights every row for the present state, and returns the loss.
@@ -128,8 +149,8 @@ impl<'a> System<'a> {
         for set in &mut self.sets {
             set.size = set.loss.natural_size(0, surrogate).max(f64::MIN_POSITIVE);
         }
-        if noise.sigma.is_empty() {
-            noise.slack = FIRST_SLACK;
+        if noise.sigma.len() < self.sets.len() {
+            (noise.slack, noise.spread) = (FIRST_SLACK, FIRST_SPREAD);
             noise.sigma =
                 self.sets.iter().map(|set| set.stated.as_deref().map_or(FIRST_NOISE * set.size, rms)).collect();
         }

@@ -126,6 +126,11 @@ impl Problem {
         ansatz
     }
 
+    /// Whether a network stands for an unknown coefficient.
+    pub fn is_unknown(&self, network: &NetworkSpec) -> bool {
+        self.fields.iter().any(|field| field.guess.is_some() && field.name == network.name)
+    }
+
     /// A coordinate scaled so that the region's longest side spans [-1, 1]. A shorter side gets the
     /// square root of its share: it holds less detail, though not in proportion.
     fn scaled(&self, region: usize, axis: usize) -> Expr {

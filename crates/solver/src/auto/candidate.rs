@@ -27,6 +27,8 @@ pub(crate) struct Candidate {
     pub verdict: Verdict,
     /// The physics residual that counts as one standard deviation of the readings.
     pub unit: f64,
+    /// The physics residual that their pull explains.
+    pub floor: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,6 +72,12 @@ impl Candidate {
     pub fn system<'a>(&self, session: &Session<'a>) -> System<'a> {
         let problem = self.problem(session.problem);
         System::new(session.meter, &problem, &self.points, &self.surrogate, self.assimilates)
+    }
+
+    /// Weights a system for the state that it has settled in.
+    pub fn reweigh(&mut self, system: &mut System) {
+        system.weigh(&self.surrogate, &mut self.noise);
+        (self.unit, self.floor) = (system.unit, system.floor(&self.noise));
     }
 
     /// The problem as this candidate weights it.

@@ -81,8 +81,7 @@ pub(super) fn settle(session: &mut Session, candidate: &mut Candidate, system: &
         let losses = system.losses_mut().collect();
         descent::quasi_newton(session, losses, &mut candidate.surrogate, &[], Method::LBfgs, CHEAP_STEPS * steps);
     }
-    system.weigh(&candidate.surrogate, &mut candidate.noise);
-    candidate.unit = system.unit;
+    candidate.reweigh(system);
 }
 
 /// The layers of the deep stage: narrower where there are many networks to solve for at once.
@@ -120,6 +119,7 @@ pub(crate) fn start(session: &mut Session, rough: &Candidate) -> Candidate {
         stage: Stage::Deep(1e-2),
         verdict: Verdict::unjudged(),
         unit: 0.0,
+        floor: 0.0,
     }
 }
 
@@ -161,6 +161,7 @@ pub(crate) fn train(session: &mut Session, mut candidate: Candidate, goal: Goal)
         settle(session, &mut candidate, &mut system, ROUND.min(left));
         left = left.saturating_sub(ROUND);
         candidate.noise.update_sigma(&system);
+        candidate.noise.slack = system.physics.total().sqrt();
         let (fresh, judged) = candidate.judge(session);
         if candidate.verdict.residual <= best.verdict.residual {
             best = candidate.clone();

@@ -164,8 +164,7 @@ pub(super) fn singular(problem: &Problem, known: &[Corner], points: &Points, los
 pub(super) fn enriched(problem: &Problem, plain: &Ansatz, corners: &[Corner]) -> Ansatz {
     let mut ansatz = Ansatz::default();
     for spec in &plain.networks {
-        let is_coefficient = problem.fields.iter().any(|field| field.guess.is_some() && field.name == spec.name);
-        let own = corners.iter().filter(|corner| corner.region == spec.region && !is_coefficient);
+        let own = corners.iter().filter(|corner| corner.region == spec.region && !problem.is_unknown(spec));
         for inputs in [spec.inputs.clone()].into_iter().chain(own.map(Corner::inputs)) {
             let outputs = ansatz.outputs()..ansatz.outputs() + spec.outputs.len();
             ansatz.networks.push(NetworkSpec { inputs, outputs, ..spec.clone() });

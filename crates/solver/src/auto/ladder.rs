@@ -77,7 +77,17 @@ fn blank(
         corners.iter().for_each(|corner| corner.add_points(session, &mut points, points_for(rung.of(ansatz, local).1)));
     }
     let (noise, stage, verdict) = (Noise::default(), Stage::Readout(index), Verdict::unjudged());
-    Some(Candidate { surrogate, points, noise, assimilates, corners: corners.to_vec(), stage, verdict, unit: 0.0 })
+    Some(Candidate {
+        surrogate,
+        points,
+        noise,
+        assimilates,
+        corners: corners.to_vec(),
+        stage,
+        verdict,
+        unit: 0.0,
+        floor: 0.0,
+    })
 }
 
 /// Solves for a candidate's read-out weights from where they are.
@@ -87,8 +97,7 @@ pub(super) fn settle(session: &mut Session, candidate: &mut Candidate, system: &
     let memory = Memory::new(candidate.noise.clone(), begun || candidate.is_linear(session.problem));
     let mut readout = Readout { system, free, learn, gain };
     candidate.noise = session.drive(&mut readout, &mut candidate.surrogate, memory).noise;
-    system.weigh(&candidate.surrogate, &mut candidate.noise);
-    candidate.unit = system.unit;
+    candidate.reweigh(system);
 }
 
 /// The lowest rung, solved until the outputs' scales suit it.
@@ -170,11 +179,15 @@ impl Goal {
     pub fn enough(self, candidate: &Candidate, flops: f64) -> f64 {
         match self {
             Self::Residual(residual) => residual,
-            Self::Cheap => (1e-10 * (flops / 1e9).powf(0.7)).max(1e-12).max(if candidate.stage == Stage::Readout(0) {
-                0.0
-            } else {
-                5.0 * candidate.unit
-            }),
+            Self::Cheap => {
+                // Continuing a field magnifies its residual, so there the last digits are worth more.
+                let fair = if candidate.assimilates {
+                    1e-11 * (flops / 1e10).powf(1.5)
+                } else {
+                    1e-10 * (flops / 1e9).powf(0.7)
+                };
+                fair.max(1e-12).max(if candidate.stage == Stage::Readout(0) { 0.0 } else { candidate.floor })
+            }
         }
     }
 }

@@ -26,6 +26,9 @@ pub(crate) const TRUSTED: f64 = 3e-4;
 /// A read-out solve that reaches this is not beaten by deep networks at any fair price.
 const SMOOTH: f64 = 1e-4;
 
+/// The readings for each field that count as few.
+pub(crate) const FEW: usize = 6;
+
 /// The steps that deep networks take to follow a change of parameters.
 const FOLLOWING_STEPS: usize = 15;
 
@@ -35,13 +38,25 @@ pub const UNDETERMINED: &str = "the equations and conditions have many solutions
 pub(crate) fn solve(session: &mut Session, warm: Option<&Surrogate>) -> Solution {
     let problem = session.problem;
     let (mut candidate, determined) = start(session, warm);
+    let count: usize = problem.readings.iter().map(|readings| readings.values.len()).sum();
+    // A few readings that leave the fields open are not worth a larger network.
+    if candidate.assimilates && count < FEW * problem.fields.len() {
+        let early = conclude(session, candidate.clone(), determined, true);
+        if early.status == Status::Underdetermined {
+            return early;
+        }
+    }
     let mut settled = true;
     if !problem.fitted().is_empty() {
         (candidate, settled) = infer::calibrate(session, candidate);
     } else if determined || candidate.assimilates {
         candidate = improve(session, candidate, session.settings.tolerance.map_or(Goal::Cheap, Goal::Residual), SMOOTH);
     }
+    conclude(session, candidate, determined, settled)
+}
 
+/// The solution that a candidate stands for, with its status.
+fn conclude(session: &mut Session, candidate: Candidate, determined: bool, settled: bool) -> Solution {
     let Verdict { residual, term } = &candidate.verdict;
     let verdict = format!("the worst scaled residual at fresh points is {residual:.1e}");
     let mut solution = Solution::new(Status::Converged, verdict.clone(), candidate.surrogate.clone(), *residual);
@@ -65,8 +80,8 @@ pub(crate) fn solve(session: &mut Session, warm: Option<&Surrogate>) -> Solution
             "the fitted parameters did not settle; give closer first guesses or bounds, or fit fewer",
         );
     }
-    if !problem.readings.is_empty() && residual.is_finite() {
-        infer::assess(session, &mut candidate, &mut solution);
+    if !session.problem.readings.is_empty() && residual.is_finite() {
+        infer::assess(session, &candidate, &mut solution);
     }
     solution
 }

@@ -68,11 +68,14 @@ impl Stepper for Readout<'_, '_> {
         let mut triangle = system.factor_physics(surrogate, free, Ridge { anchor, damping });
         // A large network starts from what the smaller ones have learnt.
         let lessons = match free.count() {
-            ..600 => 12,
+            ..600 => 14,
             ..1500 => 4,
             _ => 2,
         };
-        let learn = self.learn && !system.sets.is_empty() && memory.steps < lessons;
+        let learn = self.learn && !system.sets.is_empty() && memory.steps < lessons && damping <= 10.0 * anchor;
+        if learn {
+            memory.noise.slack = triangle.remainder().sqrt();
+        }
         let unforced = learn.then(|| squares(moved(&triangle.step(), 1.0)));
         system.absorb_readings(surrogate, free, &mut triangle);
         let step = meter.time(Task::Factorisations, || triangle.step());
@@ -98,11 +101,13 @@ impl Stepper for Readout<'_, '_> {
         let sigma = memory.noise.sigma.clone();
         if learn {
             memory.noise.update_sigma(system);
+            // Too small to be the pull of the readings on the physics, or to matter if it is.
+            let residual = system.physics.total().sqrt();
+            memory.noise.slack = memory.noise.slack.max(if residual < 1e-6 { residual } else { 0.0 });
         }
         let near = |a: f64, b: f64, factor: f64| a <= factor * b && b <= factor * a;
-        // Noise this small is the network's own error, which the next rung changes anyway.
-        let exact = system.sets.iter().zip(&sigma).all(|(set, sigma)| *sigma < 1e-4 * set.size);
-        let (of_noise, of_anchor) = if exact { (3.0, 5.0) } else { (1.1, 1.3) };
+        // The networks' own error changes with the next rung anyway.
+        let (of_noise, of_anchor) = if system.is_exact(&memory.noise) { (3.0, 5.0) } else { (1.1, 1.3) };
         let settled = sigma.iter().zip(&memory.noise.sigma).all(|(&a, &b)| near(a, b, of_noise))
             && near(anchor, self.anchor(surrogate, &memory.noise), of_anchor);
         // The step did what its model promised, so another would find the same model.

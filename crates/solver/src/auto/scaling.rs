@@ -36,7 +36,7 @@ pub(crate) fn from_readings(problem: &Problem, surrogate: &Surrogate, used: bool
         let (_, readings) = problem
             .observed()
             .find(|(quantity, _)| used && quantity.stencil.is_none() && quantity.parts.iter().any(itself))?;
-        scale_of(&readings.values)
+        scale_of(&readings.values).filter(|_| readings.values.len() >= super::FEW)
     };
     (0..surrogate.scales.len()).map(of).collect()
 }
@@ -59,7 +59,7 @@ pub(crate) fn rescale(
     let mut change: f64 = 1.0;
     for (network, spec) in surrogate.ansatz.clone().networks.iter().enumerate() {
         // The logarithm of an unknown coefficient has a natural scale of its own.
-        if problem.fields.iter().any(|field| field.guess.is_some() && field.name == spec.name) {
+        if problem.is_unknown(spec) {
             continue;
         }
         let balance = |output: usize| {

@@ -52,9 +52,8 @@ impl Noise {
         }
     }
 
-    /// Updates each unstated noise from the residuals at the last evaluation, and the slack.
+    /// Updates each unstated noise from the residuals at the last evaluation.
     pub fn update_sigma(&mut self, system: &System) {
-        self.slack = system.physics.total().sqrt();
         let relative: Vec<_> =
             system.misfits().iter().zip(&system.sets).map(|(rms, set)| set.count * (rms / set.size).powi(2)).collect();
         let freedom = |index: usize| (system.sets[index].count - self.leverage.get(index).unwrap_or(&0.0)).max(0.0);

@@ -3,14 +3,13 @@
 mod calibration;
 mod evidence;
 mod misfit;
+mod optimum;
 mod posterior;
-mod profile;
+
 mod reduced;
 mod step;
 
-use std::rc::Rc;
-
-use ndarray::{Array2, Axis, s};
+use ndarray::{Array2, Axis};
 
 use porepinn_physics::{Parameter, Problem};
 
@@ -21,23 +20,16 @@ pub(crate) use posterior::{is_pinned, sketch};
 use crate::auto::{self, Candidate, Stage};
 
 use crate::session::Session;
-use crate::statistics::{NORMAL_95, rms, student_95};
+use crate::statistics::{NORMAL_95, student_95};
 use crate::{Estimate, Settings, Solution, Status};
-use profile::Optimum;
-use reduced::Merit;
-
-/// A field whose standard deviation is this share of its own variation is not determined.
-const OPEN: f64 = 0.5;
+use optimum::Optimum;
 
 /// The misfit that a scaled residual of one could cause, relative to the readings.
 const OWN_ERROR: f64 = 30.0;
 
-/// An interval that reaches this share of the way to a bound, or to zero, is profiled.
-const WIDE: f64 = 0.5;
-
 /// Adds to a solution what its readings say: the misfits, the parameters' intervals, the fields'
 /// uncertainty, and any reason not to trust them.
-pub(crate) fn assess(session: &mut Session, candidate: &mut Candidate, solution: &mut Solution) {
+pub(crate) fn assess(session: &mut Session, candidate: &Candidate, solution: &mut Solution) {
     let problem = session.problem;
     let floor = (OWN_ERROR * candidate.verdict.residual).max(1e-9);
     let measure = |readings| misfit::measure(problem, &candidate.surrogate, readings, floor);
@@ -45,70 +37,37 @@ pub(crate) fn assess(session: &mut Session, candidate: &mut Candidate, solution:
     let widening = solution.misfits.iter().map(|misfit| misfit.widening()).fold(1.0, f64::max);
     let free = candidate.free(&problem.fitted());
     let mut determined = free.parameters.len() as f64;
-    let mut open = None;
+    let (mut open, mut exact) = (None, false);
     if !auto::is_dense(session, free.count()) && matches!(candidate.stage, Stage::Deep(_)) {
         session.note("the networks are too large for error bars; use smaller `hidden` layers to get them".into());
     } else if !candidate.assimilates && free.parameters.is_empty() {
         solution.posterior = Some(Posterior::new(&free, Array2::zeros((free.count(), 0))));
     } else {
         let mut system = candidate.system(session);
-        let merit = Rc::new(Merit::new(problem, candidate, usize::MAX));
-        // Exact readings cannot be known better than the physics is solved.
-        let unit = merit.unit.max(candidate.verdict.residual);
-        let mut ridge = Merit::ridge(candidate);
+        let optimum = Optimum::new(session, candidate.clone(), &mut system);
+        determined += optimum.leverage;
+        exact = candidate.assimilates && system.is_exact(&candidate.noise);
+        let posterior = Posterior::new(&free, &optimum.factor * widening);
         if candidate.assimilates {
-            let spread = if system.sets.is_empty() { rms(&candidate.free(&[]).get(&candidate.surrogate)) } else { 0.0 };
-            ridge = ridge.max(unit / candidate.noise.spread(&candidate.surrogate, &free).max(spread));
-        }
-        let (reduced, triangle) = merit.linearise(session, candidate, &mut system, ridge);
-        let covariance = reduced.covariance_factor() * if candidate.assimilates { unit / merit.unit } else { 1.0 };
-        let mut factor = reduced.tangent.dot(&covariance);
-        if candidate.assimilates {
-            let (inverse, weights) =
-                (sketch(session.meter, &triangle, free.weight_count(), posterior::COLUMNS), candidate.free(&[]));
-            candidate.noise.measure_leverage(&mut system, &candidate.surrogate, &weights, inverse.view());
-            determined += candidate.noise.leverage.iter().sum::<f64>();
-            let mut own = Array2::zeros((free.count(), inverse.ncols()));
-            own.slice_mut(s![..free.weight_count(), ..]).assign(&(inverse * unit));
-            factor.append(Axis(1), own.view()).expect("equal rows");
-        }
-        let posterior = Posterior::new(&free, factor * widening);
-        if candidate.assimilates {
-            let (network, spread) =
-                posterior::widest_spread(session, &candidate.surrogate, &free, posterior.factor.view());
-            open = (spread > OPEN * widening).then_some(network);
+            open = posterior::open_network(session, candidate, &system, optimum.factor.view());
         }
         solution.posterior = Some(posterior);
 
-        let count = problem.readings.iter().map(|readings| readings.values.len()).sum::<usize>() as f64;
+        let left = problem.readings.iter().map(|readings| readings.values.len()).sum::<usize>() as f64 - determined;
         let stated = problem.readings.iter().all(|readings| readings.stated_noise().is_some());
         // Widening already stands for the readings that are not independent.
-        let freedom = ((count - determined) / widening.powi(2)).max((count - determined).min(10.0));
+        let freedom = (left / widening.powi(2)).max(left.min(10.0));
         let rise = widening * if stated && widening == 1.0 { NORMAL_95 } else { student_95(freedom) };
-        let least = merit.value(problem, candidate, &mut system);
-        let optimum = Optimum { candidate, merit, reduced: &reduced, least, residual: system.physics.total().sqrt() };
+        // Where the model does not fit, the shape of χ² is no guide, and its scale is a guess.
+        let profiled = widening == 1.0 && free.readout && !candidate.assimilates && solution.status.is_success();
+        let (covariance, was_aside) = (&optimum.covariance, std::mem::replace(&mut session.aside, true));
         let errors = covariance.map_axis(Axis(1), |row| row.dot(&row).sqrt());
         solution.correlations = covariance.dot(&covariance.t()) / &errors / errors.view().insert_axis(Axis(1));
-        let was_aside = std::mem::replace(&mut session.aside, true);
         for (column, &index) in free.parameters.iter().enumerate() {
-            let (parameter, value) = (&problem.parameters[index], candidate.surrogate.parameters[index]);
-            let half = rise * errors[column];
-            let size = if parameter.strict { value - parameter.bounds.0 } else { value.abs() };
-            // Where the model does not fit, the shape of χ² is no guide, and its scale is a guess.
-            let profiled = widening == 1.0
-                && free.readout
-                && !candidate.assimilates
-                && solution.status.is_success()
-                && parameter.strict;
-            let mut end = |offset: f64| {
-                let wide = profiled && (WIDE * size..20.0 * size).contains(&half);
-                let end = wide
-                    .then(|| optimum.end(session, &mut system, column, offset, rise))
-                    .filter(|_| session.halt.is_none());
-                end.unwrap_or((value + offset).clamp(parameter.bounds.0, parameter.bounds.1))
-            };
-            let interval = (end(-half), end(half));
-            solution.estimates.push(estimate(parameter, index, value, errors[column], interval));
+            let [low, high] = [-rise, rise]
+                .map(|rise| optimum.end(session, profiled.then_some(&mut system), column, rise, errors[column]));
+            let value = candidate.surrogate.parameters[index];
+            solution.estimates.push(estimate(&problem.parameters[index], index, value, errors[column], (low, high)));
         }
         session.aside = was_aside;
     }
@@ -118,7 +77,15 @@ pub(crate) fn assess(session: &mut Session, candidate: &mut Candidate, solution:
         }
     }
     let open = open.map(|network| candidate.surrogate.ansatz.networks[network].name.as_str());
-    conclude(problem, solution, open, determined);
+    // Readings that miss the physics, or cannot hold it, are a better reason than its residual.
+    let explained = candidate.verdict.residual <= candidate.floor
+        || candidate.assimilates && candidate.stage == Stage::Readout(0) && session.halt.is_none();
+    warn(problem, solution);
+    if solution.status.is_success() || explained {
+        // Telling noise from the fields' own variation takes far more readings than telling it from a few parameters.
+        let spare = if candidate.assimilates { auto::FEW * problem.readings.len() } else { 2 };
+        doubt(problem, solution, open, if exact { 0.0 } else { determined + spare as f64 });
+    }
 }
 
 fn estimate(parameter: &Parameter, index: usize, value: f64, std_error: f64, (low, high): (f64, f64)) -> Estimate {
@@ -127,9 +94,8 @@ fn estimate(parameter: &Parameter, index: usize, value: f64, std_error: f64, (lo
     Estimate { parameter: index, value, std_error, interval95: (low, high), determined }
 }
 
-/// Puts the assessment into words. `open` names a field that is not determined, and `determined` is
-/// the number of unknowns that the readings were spent on.
-fn conclude(problem: &Problem, solution: &mut Solution, open: Option<&str>, determined: f64) {
+/// Warns of systematic residuals, and of parameters that are not determined.
+fn warn(problem: &Problem, solution: &mut Solution) {
     for misfit in solution.misfits.iter().filter(|misfit| misfit.systematic) {
         solution.warnings.push(format!(
             "the residuals of `{}` are systematic (neighbours correlate at {:.2}), so the model does not fit these readings; intervals and bands are widened {:.1} times, but cannot cover a wrong model",
@@ -142,9 +108,11 @@ fn conclude(problem: &Problem, solution: &mut Solution, open: Option<&str>, dete
         let name = &problem.parameters[estimate.parameter].name;
         format!("the readings do not determine `{name}`; fix it, give it a prior, or add readings that depend on it")
     }));
-    if !solution.status.is_success() {
-        return;
-    }
+}
+
+/// Fails a solution that its readings do not bear out. `open` names a field that is not determined,
+/// and `needed` is the number of readings from which their noise could be estimated.
+fn doubt(problem: &Problem, solution: &mut Solution, open: Option<&str>, needed: f64) {
     let unstated = problem.readings.iter().any(|readings| readings.sigma.is_none());
     let count: usize = problem.readings.iter().map(|readings| readings.values.len()).sum();
     if let Some(misfit) = solution.misfits.iter().find(|misfit| misfit.misses()) {
@@ -158,9 +126,9 @@ fn conclude(problem: &Problem, solution: &mut Solution, open: Option<&str>, dete
         solution.fail(Status::Underdetermined, format!(
             "the readings do not determine `{name}`: its uncertainty is as large as its variation; add readings spread over the domain, or boundary conditions"
         ));
-    } else if unstated && count as f64 - determined < 2.0 {
+    } else if unstated && (count as f64) < needed {
         solution.fail(Status::Underdetermined, format!(
-            "{count} readings leave nothing to estimate their noise from; add readings, or state the noise in a `sigma` column"
+            "{count} readings are too few to estimate their noise from; add readings, or state the noise in a `sigma` column"
         ));
     }
 }
@@ -199,9 +167,7 @@ pub(crate) fn borrow_uncertainty(session: &mut Session, solution: &mut Solution)
         .iter()
         .map(|readings| misfit::measure(problem, &solution.surrogate, readings, floor))
         .collect();
-    let (status, verdict) = (solution.status, solution.verdict.clone());
-    conclude(problem, solution, None, 0.0);
-    solution.fail(status, verdict);
+    warn(problem, solution);
     if companion.status == Status::Underdetermined {
         solution.fail(companion.status, companion.verdict);
     }

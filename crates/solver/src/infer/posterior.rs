@@ -4,7 +4,7 @@ use ndarray::{Array2, ArrayView2};
 use porepinn_loss::{Free, Surrogate};
 use porepinn_optim::Triangle;
 use porepinn_physics::geometry::{Sequence, stream};
-use porepinn_physics::{Point, Problem, Quantity};
+use porepinn_physics::{Expr, Point, Problem, Quantity, Symbol, Whole};
 use rand::RngExt;
 
 use crate::auto::{self, Candidate};
@@ -17,6 +17,9 @@ use crate::system::{Noise, Ridge, System};
 
 /// The random directions that a posterior keeps, which give a standard deviation to about 6%.
 pub(super) const COLUMNS: usize = 128;
+
+/// A field whose standard deviation is this share of its own variation is not determined.
+const OPEN: f64 = 0.3;
 
 /// The ridge that stands for "no knowledge" when testing whether the physics pins the fields.
 const OPEN_RIDGE: f64 = 1e-9;
@@ -108,26 +111,40 @@ fn lengths(
     lengths
 }
 
-/// The network whose outputs are least certain, and the root mean square over its region of their
-/// standard deviation, over their scale.
-pub(super) fn widest_spread(
-    session: &mut Session,
-    surrogate: &Surrogate,
-    free: &Free,
-    factor: ArrayView2<f64>,
-) -> (usize, f64) {
+/// For each whole output, the root mean square over its region of its standard deviation, over its scale.
+fn spreads(session: &mut Session, surrogate: &Surrogate, free: &Free, factor: ArrayView2<f64>) -> Vec<(Whole, f64)> {
     let problem = session.problem;
     let points = Points::draw(session, &surrogate.parameters, false, |_| (128, Sequence::Sobol));
-    let wholes = surrogate.ansatz.wholes().into_iter().zip(auto::outputs(problem, surrogate, &points));
-    let spreads = wholes.map(|(whole, (quantity, points))| {
+    let spread = |(whole, (quantity, points)): (Whole, (Quantity, Vec<Point>))| {
         let spread = rms(&lengths(problem, (surrogate, free), &quantity, &points, factor))
             / surrogate.scales[whole.outputs[0]].size;
-        if std::env::var("TRACE").is_ok() {
-            eprint!("spread {spread:.1e} ");
-        }
-        (whole.network, if spread.is_nan() { f64::INFINITY } else { spread })
-    });
-    spreads.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
+        (whole, if spread.is_nan() { f64::INFINITY } else { spread })
+    };
+    surrogate.ansatz.wholes().into_iter().zip(auto::outputs(problem, surrogate, &points)).map(spread).collect()
+}
+
+/// A network whose outputs the readings leave open, if there is one.
+pub(super) fn open_network(
+    session: &mut Session,
+    candidate: &Candidate,
+    system: &System,
+    factor: ArrayView2<f64>,
+) -> Option<usize> {
+    let (problem, ansatz) = (session.problem, &candidate.surrogate.ansatz);
+    let parts: Vec<_> = problem.observed().flat_map(|(quantity, _)| &quantity.parts).collect();
+    let read = Expr::symbols(&parts.iter().map(|part| ansatz.apply(part.1)).collect::<Vec<_>>());
+    // A field that hardly varies is known well enough if it is known about as well as it is read.
+    let noise = system.sets.iter().zip(&candidate.noise.sigma).map(|(set, sigma)| sigma / set.size).fold(0.0, f64::max);
+    let is_open = |(whole, spread): &(Whole, f64)| {
+        let spec = &ansatz.networks[whole.network];
+        let is_read =
+            read.iter().any(|symbol| matches!(symbol, Symbol::Output(output, _) if spec.outputs.contains(output)));
+        // One that is not read, such as a pressure, follows from those of its region that are.
+        let follows = parts.iter().any(|part| part.0 == spec.region) && !problem.is_unknown(spec);
+        if is_read { *spread > OPEN.max(3.0 * noise) } else { *spread > if follows { 100.0 * OPEN } else { OPEN } }
+    };
+    let free = candidate.free(&problem.fitted());
+    spreads(session, &candidate.surrogate, &free, factor).into_iter().find(is_open).map(|(whole, _)| whole.network)
 }
 
 /// Whether the physics alone leaves no change of the fields that its residuals would not show.
@@ -137,7 +154,8 @@ pub(crate) fn is_pinned(session: &mut Session, rough: &Candidate) -> bool {
     system.weigh(&rough.surrogate, &mut Noise::default());
     let triangle = system.factor_physics(&rough.surrogate, &free, Ridge { anchor: 0.0, damping: OPEN_RIDGE });
     let inverse = sketch(session.meter, &triangle, free.count(), COLUMNS);
-    let (_, spread) = widest_spread(session, &rough.surrogate, &free, inverse.view());
+    let most = MOST_AMPLIFICATION[usize::from(session.problem.is_enclosed())];
     // A first solve that is not finite is reported as that.
-    !rough.verdict.residual.is_finite() || spread <= MOST_AMPLIFICATION[usize::from(session.problem.is_enclosed())]
+    !rough.verdict.residual.is_finite()
+        || spreads(session, &rough.surrogate, &free, inverse.view()).iter().all(|entry| entry.1 <= most)
 }
