@@ -1,0 +1,67 @@
+//! The accuracy, speed and published studies of porepinn, measured. `cargo xtask` runs them.
+//!
+//! Each benchmark writes report.md, report.json and report.html under target/bench, and fails if it
+//! misses one of its checks.
+
+mod calibration;
+mod cases;
+mod examples;
+mod features;
+mod harness;
+mod kernels;
+mod least_squares;
+mod papers;
+mod peers;
+mod records;
+
+use std::path::PathBuf;
+
+pub use harness::{Result, workspace};
+
+/// A benchmark, with its options.
+#[derive(clap::Subcommand)]
+pub enum Benchmark {
+    /// Run every registered case against its stated accuracy
+    BenchAll(cases::Options),
+    /// Repeat the two papers' studies, with their figures beside ours
+    Papers(papers::Options),
+    /// Check the accuracy and speed of models that are stated as text
+    Examples {
+        /// A folder with ref-burgers and ref-cavity-pinnacle, without which those two are skipped
+        data: Option<PathBuf>,
+    },
+    /// Check fitted parameters, their intervals and error bands
+    Calibration(calibration::Options),
+    /// Fit the public field and laboratory records
+    Validate {
+        /// A folder with yucca-double-porosity, oedometer-bro and cptu-bro
+        data: PathBuf,
+    },
+    /// Measure the steps of the optimisers against the processor's limit
+    BenchKernels(kernels::Options),
+    /// Time each feature through the command line and the library
+    BenchFeatures(features::Options),
+    /// Race other libraries to an accurate answer
+    BenchPeers(peers::Options),
+}
+
+impl Benchmark {
+    /// Runs it, going on from the runs that this build of porepinn made or, if `any_build`, that any did.
+    pub fn run(&self, any_build: bool) -> Result {
+        let runner = |name| harness::Runner::new(name, any_build);
+        match self {
+            Self::BenchAll(options) => {
+                let cases = cases::run(&runner("all")?, options);
+                let studies = options.studies().map_or(Ok(()), |studies| papers::run(&runner("papers")?, &studies));
+                cases.and(studies)
+            }
+            Self::Papers(options) => papers::run(&runner("papers")?, options),
+            Self::Examples { data } => examples::run(&runner("examples")?, data.as_deref()),
+            Self::Calibration(options) => calibration::run(&runner("calibration")?, options),
+            Self::Validate { data } => records::run(&runner("validate")?, data),
+            Self::BenchKernels(options) => kernels::run(&runner("kernels")?, options),
+            Self::BenchFeatures(options) => features::run(&runner("features")?, options),
+            Self::BenchPeers(options) => peers::run(&runner("peers")?, options),
+        }
+    }
+}
