@@ -80,7 +80,8 @@ def resample(problem: dict[str, Any], params: Params, key: Array) -> Any:
     data, loss = problem["data"], problem["loss"]
     place, choose = jax.random.split(key)
     pool = jax.random.uniform(place, (CANDIDATES * len(data.domain), 2))
-    residuals = jax.vmap(lambda x: loss.dynamic_loss.equation(x, loss.u, params))(pool)
+    (term,) = loss.dynamic_loss
+    residuals = jax.vmap(lambda x: term.equation(x, loss.u, params))(pool)
     size = jnp.abs(residuals[:, 0])
     odds = size / size.mean() + 1
     points = jax.random.choice(
