@@ -28,7 +28,7 @@ pub struct Options {
 }
 
 impl Options {
-    pub(crate) fn studies(&self) -> Option<papers::Options> {
+    pub fn studies(&self) -> Option<papers::Options> {
         self.full.then(|| papers::Options { full: true, seeds: Some(self.seeds.clone()), ..Default::default() })
     }
 }

@@ -1,7 +1,4 @@
 //! The accuracy, speed and published studies of porepinn, measured. `cargo xtask` runs them.
-//!
-//! Each benchmark writes report.md, report.json and report.html under target/bench, and fails if it
-//! misses one of its checks.
 
 mod calibration;
 mod cases;
@@ -15,12 +12,23 @@ mod peers;
 mod records;
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 
-pub use harness::{Result, workspace};
+use clap::Parser;
+use harness::Result;
 
-/// A benchmark, with its options.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+struct Cli {
+    #[command(subcommand)]
+    benchmark: Benchmark,
+    /// Also go on from runs that earlier builds of porepinn made
+    #[arg(long, global = true)]
+    resume: bool,
+}
+
 #[derive(clap::Subcommand)]
-pub enum Benchmark {
+enum Benchmark {
     /// Run every registered case against its stated accuracy
     BenchAll(cases::Options),
     /// Repeat the two papers' studies, with their figures beside ours
@@ -46,8 +54,7 @@ pub enum Benchmark {
 }
 
 impl Benchmark {
-    /// Runs it, going on from the runs that this build of porepinn made or, if `any_build`, that any did.
-    pub fn run(&self, any_build: bool) -> Result {
+    fn run(&self, any_build: bool) -> Result {
         let runner = |name| harness::Runner::new(name, any_build);
         match self {
             Self::BenchAll(options) => {
@@ -64,4 +71,10 @@ impl Benchmark {
             Self::BenchPeers(options) => peers::run(&runner("peers")?, options),
         }
     }
+}
+
+fn main() -> ExitCode {
+    let Cli { benchmark, resume } = Cli::parse();
+    let result = benchmark.run(resume).inspect_err(|error| eprintln!("error: {error}"));
+    result.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

@@ -3,11 +3,19 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use porepinn_benchmarks::Result;
-use porepinn_benchmarks::workspace::{cargo, execute, path};
+use crate::{Result, cargo, path};
 
 /// The libraries that any Rust program on Linux needs.
 const ALLOWED: [&str; 5] = ["linux-vdso.", "ld-linux", "libc.", "libm.", "libgcc_s."];
+
+/// What a command prints. Its progress goes to the terminal.
+fn execute(command: &mut Command) -> Result<String> {
+    let output = command.stderr(Stdio::inherit()).output().map_err(|error| format!("{command:?}: {error}"))?;
+    match output.status.success() {
+        true => Ok(String::from_utf8(output.stdout)?),
+        false => Err(format!("{command:?} ended with {}", output.status).into()),
+    }
+}
 
 /// Both builds use this folder, so that they compile the dependencies once.
 fn target() -> PathBuf {
@@ -18,7 +26,6 @@ fn target() -> PathBuf {
 fn installer(root: &Path) -> Command {
     let mut command = cargo();
     command.current_dir(root).args(["install", "--root", "."]).arg("--target-dir").arg(target());
-    command.stderr(Stdio::inherit());
     command
 }
 
@@ -29,7 +36,7 @@ fn from_git(root: &Path) -> Result {
 
 fn from_packages(root: &Path) -> Result {
     let package = ["package", "--workspace", "--no-verify", "--allow-dirty", "--target-dir"];
-    execute(cargo().args(package).arg(root).stderr(Stdio::inherit()))?;
+    execute(cargo().args(package).arg(root).current_dir(path("")))?;
     let (suffix, mut command) = (concat!("-", env!("CARGO_PKG_VERSION")), installer(root));
     for entry in std::fs::read_dir(root.join("package"))? {
         let archive = entry?.path();

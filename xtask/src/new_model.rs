@@ -1,8 +1,10 @@
 //! A new model crate, made from the templates and registered.
 
+use std::fs::{create_dir_all, read_to_string, write};
+
 use porepinn::physics::{built_in, models};
-use porepinn_benchmarks::Result;
-use porepinn_benchmarks::workspace::{path, read, write};
+
+use crate::{Result, path};
 
 const LONGEST_NAME: usize = 40;
 
@@ -30,7 +32,7 @@ fn check(name: &str) -> Result {
         return Err(format!("`{name}` cannot name a model; use {expected}, as in leaky-aquifer").into());
     }
     let is_taken = path("problems").join(name).exists()
-        || read(&path("Cargo.lock"))?.contains(&format!("name = \"porepinn-{name}\""))
+        || read_to_string(path("Cargo.lock"))?.contains(&format!("name = \"porepinn-{name}\""))
         || models()?.iter().any(|model| model.name == name)
         || built_in(name).is_ok();
     if is_taken {
@@ -58,11 +60,12 @@ pub fn run(name: &str) -> Result {
     };
     let mut files = Vec::from(TEMPLATES.map(|(file, text)| (format!("problems/{name}/{}", fill(file)), fill(text))));
     for (file, mark, line) in REGISTERS {
-        let text = insert(&read(&path(file))?, mark, &fill(line));
+        let text = insert(&read_to_string(path(file))?, mark, &fill(line));
         files.push((file.into(), text.ok_or_else(|| format!("{file} has no list of models to add to"))?));
     }
     for (file, text) in files {
-        write(&path(&file), text)?;
+        path(&file).parent().map_or(Ok(()), create_dir_all)?;
+        write(path(&file), text)?;
         println!("wrote {file}");
     }
     println!("\nState your equations in problems/{name}/src/lib.rs, then:");
@@ -87,7 +90,7 @@ mod tests {
     #[test]
     fn every_register_takes_a_line() {
         for (file, mark, line) in REGISTERS {
-            assert!(insert(&read(&path(file)).unwrap(), mark, line).is_some(), "{file}");
+            assert!(insert(&read_to_string(path(file)).unwrap(), mark, line).is_some(), "{file}");
         }
         let text = "[a]\nporepinn-b\nporepinn-d\n\n[b]\nporepinn-a\n";
         assert_eq!(insert(text, "", "porepinn-c").unwrap(), text.replace("-b\n", "-b\nporepinn-c\n"));

@@ -9,7 +9,7 @@ use porepinn::physics::Case;
 use rayon::prelude::*;
 use serde_json::Value;
 
-use super::workspace::{cargo, execute, execute_allowing, read, write};
+use super::workspace::{execute, execute_allowing, path, read, write};
 use super::{Outcome, Result, fingerprint};
 
 /// The exit codes of a run that saved a result, trusted or not.
@@ -57,7 +57,7 @@ impl Runner {
     /// Builds the binary. If `any_build`, runs that other builds made are kept too.
     pub fn new(name: &str, any_build: bool) -> Result<Self> {
         let build = ["build", "--release", "--package=porepinn", "--bin=porepinn", "--message-format=json"];
-        let messages = execute(cargo().args(build))?;
+        let messages = execute(Command::new(env!("CARGO")).args(build).current_dir(path("")))?;
         let executable = |line| Some(PathBuf::from(serde_json::from_str::<Value>(line).ok()?["executable"].as_str()?));
         let binary = messages.lines().find_map(executable).ok_or("cargo built no binary")?;
         let target = binary.ancestors().nth(2).ok_or("the binary is not in a target folder")?;

@@ -9,7 +9,7 @@ use super::Result;
 
 /// A path in the repository.
 pub fn path(relative: impl AsRef<Path>) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("").join(relative)
+    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(relative.as_ref())
 }
 
 /// The text of a file.
@@ -29,20 +29,13 @@ pub fn case(name: &str) -> Result<Case> {
     Ok(Case::parse(&text).map_err(|error| format!("{name}: {error}"))?)
 }
 
-/// Cargo, in the repository.
-pub fn cargo() -> Command {
-    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
-    command.current_dir(path(""));
-    command
-}
-
 /// What a command prints, if it succeeds.
 pub fn execute(command: &mut Command) -> Result<String> {
     execute_allowing(command, &[0])
 }
 
 /// What a command prints, if it ends with one of these codes.
-pub(crate) fn execute_allowing(command: &mut Command, codes: &[i32]) -> Result<String> {
+pub fn execute_allowing(command: &mut Command, codes: &[i32]) -> Result<String> {
     let output = command.output().map_err(|error| format!("{:?}: {error}", command.get_program()))?;
     if !output.status.code().is_some_and(|code| codes.contains(&code)) {
         let said = String::from_utf8_lossy(&output.stderr);

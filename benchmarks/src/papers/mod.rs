@@ -14,16 +14,16 @@ use studies::{Study, Variant, studies};
 pub struct Options {
     /// The studies to run [default: all]
     #[arg(value_name = "STUDY,...", value_delimiter = ',')]
-    pub(crate) studies: Vec<String>,
+    pub studies: Vec<String>,
     /// Use the published numbers of points and steps: about an hour of one core for each run
     #[arg(long)]
-    pub(crate) full: bool,
+    pub full: bool,
     /// The seeds, with both ends included [default: 0, and more for the studies over seeds]
     #[arg(long, value_name = "A..B", value_parser = seeds)]
-    pub(crate) seeds: Option<Seeds>,
+    pub seeds: Option<Seeds>,
     /// Change the budget, as in adam_steps=5000
     #[arg(long, value_name = "NAME=VALUE")]
-    pub(crate) set: Vec<String>,
+    pub set: Vec<String>,
 }
 
 /// Settings by name, the last of each name winning. In this form studies can share their runs.
