@@ -82,13 +82,16 @@ impl Column {
         });
 
         let layer = Layer { top: 0.0, bottom: thickness, diffusivity: cv, duration: model.duration() };
-        // A drained face drops at once; any other disturbance grows in proportion to time.
-        let sudden = top == Face::Drained || bottom == Face::Drained;
-        let onset = if sudden { t.step() } else { layer.progress(t).powi(2) };
-        soil.trial(u, load * (1.0 + onset * soil.network("u", &layer.inputs())));
+        let (inputs, progress) = (layer.inputs(), layer.progress(t));
+        // A drained face drops just after the start. Any other disturbance grows in proportion to
+        // time, and so does the harm of a residual.
+        let (onset, emphasis) = match top == Face::Drained || bottom == Face::Drained {
+            true => ((t + z * (thickness - z)).step(), 1.0.into()),
+            false => (progress.powi(2), progress.powi(2)),
+        };
+        soil.trial(u, load * (1.0 + onset * soil.network("u", &inputs)));
         soil.crowd(layer.crowding());
-        // A residual matters in proportion to the disturbance that it is a share of.
-        soil.emphasise(if sudden { layer.progress(t) } else { onset });
+        soil.emphasise(emphasis);
         self.add_settlement(model, soil, u, thickness);
         model.reference("u", move |points, parameters| self.solution(rates, points, parameters));
         Ok(())

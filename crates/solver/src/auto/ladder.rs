@@ -171,7 +171,7 @@ impl Goal {
         residual > self.enough(candidate, flops)
             && match residual > needed {
                 true => !slow || residual < needed * gain.powi(4),
-                false => flops < DIGIT_FLOPS * gain.log10().max(0.0).powi(4),
+                false => gain > 1.5 && flops < DIGIT_FLOPS * gain.log10().max(1.0).powi(4),
             }
     }
 
