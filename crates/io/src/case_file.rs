@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use porepinn_physics::case::{Outline, Scalar, Source};
+use porepinn_physics::case::{MAX_NESTING, Outline, Scalar, Source};
 use porepinn_physics::{BuiltIn, Case, built_in};
 use porepinn_table::{Options, Table};
 
@@ -62,9 +62,9 @@ impl CaseFile {
         let mut file =
             Self { name: name.into(), case: Case::default(), text: text.into(), folder: folder.into(), built_in: None };
         file.case = Case::parse(text).map_err(|error| {
-            let (at, hint) = (error.span.end, "compare with the case that `porepinn new` writes");
-            let at = if error.span.start.line == at.line { error.span.start } else { at };
-            file.point_at(at.line, at.col, 1, &format!("{}; {hint}", error.code))
+            let (start, end) = (error.span.start, error.span.end);
+            let at = if start.line == end.line { start } else { end };
+            file.point_at(at.line, at.col, end.col.saturating_sub(at.col), &explain(&error.code))
         })?;
         let mut case = std::mem::take(&mut file.case);
         case.regions.values_mut().chain(case.observed.values_mut()).try_for_each(|outline| file.fill(outline))?;
@@ -135,6 +135,17 @@ impl CaseFile {
             text.skip(skipped).take(2 * CONTEXT).map(|c| if c.is_control() { ' ' } else { c }).collect();
         let marks = " ".repeat(column.saturating_sub(1 + skipped)) + &"^".repeat(length.clamp(1, CONTEXT));
         Error::input(format!("{}, line {line}, column {column}: {message}\n  | {shown}\n  | {marks}", self.name))
+    }
+}
+
+fn explain(error: &ron::Error) -> String {
+    let unknown =
+        |what, name, known: &[&str]| porepinn_physics::Error::unknown(what, name, known.iter().copied()).message;
+    match error {
+        ron::Error::NoSuchStructField { expected, found, .. } => unknown("entry", found, expected),
+        ron::Error::NoSuchEnumVariant { expected, found, .. } => unknown("choice", found, expected),
+        ron::Error::ExceededRecursionLimit => format!("brackets nest deeper than the limit of {MAX_NESTING}"),
+        _ => format!("{error}; compare with the case that `porepinn new` writes"),
     }
 }
 

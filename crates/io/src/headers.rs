@@ -178,9 +178,9 @@ pub(crate) fn interpret(
         }
     }
     if readings && !uses.iter().any(|used| matches!(used.meaning, Meaning::Quantity(_))) {
+        let unknown = if unused.is_empty() { String::new() } else { format!(" (unknown: {})", unused.join(", ")) };
         return Err(fail(format!(
-            "no column holds a quantity of this case (unknown: {}); name them from {}, or map them with --column NAME=HEADER",
-            unused.join(", "),
+            "no column holds a quantity of this case{unknown}; name them from {}, or map them with --column NAME=HEADER",
             names.list()
         )));
     }

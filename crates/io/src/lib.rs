@@ -6,6 +6,7 @@ mod error;
 mod folder;
 mod headers;
 mod readings;
+mod rows;
 mod saved;
 mod vtk;
 

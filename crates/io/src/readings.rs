@@ -1,114 +1,12 @@
 //! From a table to points and readings, in SI.
 
-use std::fmt::Display;
-
 use porepinn_physics::case::Source;
 use porepinn_physics::{Point, Problem, Quantity, Readings, TIME, Unit, show};
 use porepinn_table::Table;
 
 use crate::Error;
-use crate::headers::{Meaning, Use, axis_named, column_named, interpret};
-
-/// The rows of a table that are kept, as points.
-struct Rows<'a> {
-    table: &'a Table,
-    source: &'a Source,
-    uses: Vec<Use>,
-    /// Each row and its point, which is NaN along an axis that it lacks.
-    kept: Vec<(usize, Point)>,
-    /// The unit of each axis that the table gives.
-    units: [Option<Unit>; 4],
-}
-
-impl<'a> Rows<'a> {
-    fn new(table: &'a Table, source: &'a Source, problem: &Problem, uses: Vec<Use>) -> Result<Self, Error> {
-        let fail = |message: &dyn Display| Error::input(format!("{}: {message}", source.file));
-        let mut kept: Vec<_> = (0..table.rows()).map(|row| (row, [f64::NAN; 4])).collect();
-        let mut units: [Option<Unit>; 4] = Default::default();
-        for (name, wanted) in source.only.iter() {
-            let column = column_named(table, name).map_err(|error| fail(&error))?;
-            let numbers = wanted.0.parse().ok().and_then(|wanted: f64| Some((wanted, table.numbers(column).ok()?)));
-            kept.retain(|&(row, _)| match &numbers {
-                Some((wanted, numbers)) => numbers[row] == Some(*wanted),
-                None => table.text(row, column).to_lowercase() == wanted.0.to_lowercase(),
-            });
-        }
-        for used in &uses {
-            let Meaning::Axis(axis) = used.meaning else { continue };
-            let unit = used.unit.as_ref().unwrap_or(&problem.axes.units[axis]);
-            let (values, factor) = match (&source.start, axis == TIME && table.is_dates(used.column)) {
-                (_, false) => (table.numbers(used.column)?, used.sign * unit.factor()),
-                (Some(start), true) if !unit.to_string().is_empty() => (table.seconds_since(used.column, start)?, 1.0),
-                (Some(_), true) => {
-                    return Err(fail(&"its times are dates, and this case's time has no unit; give numbers"));
-                }
-                (None, true) => {
-                    return Err(fail(&"its times are dates; say when t = 0 was, as in --start \"2024-03-31 14:05\""));
-                }
-            };
-            kept.iter_mut()
-                .for_each(|(row, point)| point[axis] = values[*row].map_or(f64::NAN, |value| factor * value));
-            units[axis] = Some(unit.clone());
-        }
-        for (name, value) in source.at.iter() {
-            let axis = axis_named(problem, name).map_err(|error| fail(&error))?;
-            if units[axis].is_some() {
-                return Err(fail(&format!("`{name}` has a column and a value for all rows; keep one")));
-            }
-            let (value, unit) =
-                value.with_unit(&problem.axes.units[axis]).map_err(|error| fail(&error.within(name)))?;
-            kept.iter_mut().for_each(|(_, point)| point[axis] = value);
-            units[axis] = Some(unit);
-        }
-        for (name, (first, last)) in source.window.iter() {
-            let axis = axis_named(problem, name).map_err(|error| fail(&error))?;
-            let unit = units[axis].as_ref().unwrap_or(&problem.axes.units[axis]);
-            let [first, last] =
-                [first, last].map(|end| end.to_si(unit).map_err(|error| fail(&error.within("the window"))));
-            let (first, last) = (first?, last?);
-            let window = first - 1e-12 * first.abs()..=last + 1e-12 * last.abs();
-            kept.retain(|(_, point)| window.contains(&point[axis]));
-        }
-        if kept.is_empty() {
-            return Err(fail(&"no row passes the filter and the window; check --only and --window"));
-        }
-        Ok(Self { table, source, uses, kept, units })
-    }
-
-    fn at(&self, row: usize, message: impl Display) -> Error {
-        Error::input(format!("{}, line {}: {message}", self.source.file, self.table.line(row)))
-    }
-
-    /// A row's point, on these axes alone.
-    fn point(&self, problem: &Problem, axes: &[usize], &(row, point): &(usize, Point)) -> Result<Point, Error> {
-        let Some(&axis) = axes.iter().find(|&&axis| !point[axis].is_finite()) else {
-            return Ok(std::array::from_fn(|axis| if axes.contains(&axis) { point[axis] } else { 0.0 }));
-        };
-        let name = problem.axes.name(axis);
-        Err(match self.units[axis] {
-            Some(_) => self.at(row, format!("`{name}` is missing; fill it in, or remove the row")),
-            None => Error::input(format!(
-                "{}: there is no column `{name}`; add it, map one with --column {name}=HEADER, or give all rows one value with --at {name}=VALUE",
-                self.source.file
-            )),
-        })
-    }
-
-    fn outside(&self, problem: &Problem, quantity: &Quantity, row: usize, point: &Point, what: &str) -> Error {
-        let remedy = match problem.axes.time.filter(|_| quantity.axes.contains(&TIME) && !problem.axes.spans(point)) {
-            Some((start, end)) => {
-                let unit = &problem.axes.units[TIME];
-                let span = format!("{} to {} {unit}", show(unit.from_si(start)), show(unit.from_si(end)));
-                format!(
-                    "time runs from {}, so run with a longer --set duration=…, or leave the row out",
-                    span.trim_end()
-                )
-            }
-            None => "check the coordinates and their units, or leave the row out".into(),
-        };
-        self.at(row, format!("the point {} is outside {what}; {remedy}", problem.point_text(quantity, point)))
-    }
-}
+use crate::headers::{Meaning, Use, interpret};
+use crate::rows::Rows;
 
 /// Points at which to predict.
 pub struct Points {
@@ -191,6 +89,9 @@ impl Record {
             (table.numbers(used.column)?, noise.map(|noise| table.numbers(noise.column)).transpose()?);
 
         let read = || rows.kept.iter().filter_map(|row| Some((row, used.sign * unit.to_si(values[row.0]?))));
+        if read().next().is_none() {
+            self.notes.push(format!("{}: the column of `{name}` has no readings", source.file));
+        }
         let (total, size) = read().fold((0.0, 0.0), |(total, size), (_, value)| (total + value, size + value.abs()));
         let signed = source.columns.iter().any(|entry| entry.1.trim().starts_with('-'));
         let reversed = quantity.positive && !signed && total < -0.9 * size;
@@ -214,6 +115,12 @@ impl Record {
                     row.0,
                     format!("the noise of `{name}` is {}; give zero or more", show(noise_unit.from_si(sigma))),
                 ));
+            }
+            // Least squares squares them.
+            if [value].iter().chain(&sigma).any(|number| number.powi(2).is_infinite()) {
+                return Err(
+                    rows.at(row.0, format!("the reading of `{name}` is too large; if it marks a gap, give --missing"))
+                );
             }
             let set = &mut sets[usize::from(sigma.is_some())];
             set.points.push(point);

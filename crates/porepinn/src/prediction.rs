@@ -1,5 +1,6 @@
 //! Tables of predicted values, and their export.
 
+use std::io::Write;
 use std::path::Path;
 
 use porepinn_io::{CaseFile, Columns, Error, Mesh, Points, vtk_series, write_atomic};
@@ -116,12 +117,12 @@ impl Prediction {
     /// Writes a `.csv`, `.npz`, `.vtu` or `.pvd` file. The last lists a `.vtu` file for each time,
     /// which it writes beside itself. Files that exist are refused unless `overwrite`.
     pub fn export(&self, path: &Path, overwrite: bool) -> Result<(), Error> {
-        let write = |path: &Path, fill: &dyn Fn(&mut dyn std::io::Write) -> std::io::Result<()>| match path.exists()
-            && !overwrite
-        {
+        let vacant = |path: &Path| match path.exists() && !overwrite {
             true => Err(Error::input(format!("{} exists; choose another name, or give --overwrite", path.display()))),
-            false => write_atomic(path, false, fill),
+            false => Ok(()),
         };
+        let write = |path: &Path, fill: &dyn Fn(&mut dyn Write) -> std::io::Result<()>| write_atomic(path, false, fill);
+        vacant(path)?;
         let (rows, steps) = (self.columns.rows(), self.steps());
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("csv") => write(path, &|out| self.columns.write_csv(out)),
@@ -135,6 +136,7 @@ impl Prediction {
                 let stem = path.file_stem().unwrap_or_default().to_string_lossy();
                 let files: Vec<_> =
                     steps.iter().enumerate().map(|(index, step)| (step.0, format!("{stem}-{index:04}.vtu"))).collect();
+                files.iter().try_for_each(|(_, file)| vacant(&path.with_file_name(file)))?;
                 for ((_, file), (_, rows)) in files.iter().zip(&steps) {
                     write(&path.with_file_name(file), &|out| self.write_vtu(rows, out))?;
                 }
@@ -153,7 +155,7 @@ impl Prediction {
         rows.chunk_by(|&a, &b| time(a) == time(b)).map(|rows| (time(rows[0]), rows.to_vec())).collect()
     }
 
-    fn write_vtu(&self, rows: &[usize], out: &mut dyn std::io::Write) -> std::io::Result<()> {
+    fn write_vtu(&self, rows: &[usize], out: &mut dyn Write) -> std::io::Result<()> {
         let (columns, space) = (&self.columns.0, self.axes.iter().filter(|&&axis| axis != TIME).count());
         let point = |&row: &usize| std::array::from_fn(|axis| if axis < space { columns[axis].1[row] } else { 0.0 });
         let fields: Vec<Vec<f64>> =

@@ -95,6 +95,13 @@ impl Sweep {
         if !(1..=MAX_RUNS).contains(&count) {
             return Err(Error::input(format!("the sweep has {count} runs; give 1 to {MAX_RUNS}")));
         }
+        for (index, (name, _)) in self.vary.iter().enumerate() {
+            if name == "seed" {
+                return Err(Error::input("each combination is averaged over seeds; give them with --seeds"));
+            } else if self.vary[..index].iter().any(|earlier| earlier.0 == *name) {
+                return Err(Error::input(format!("`{name}` is varied twice; list all its values in one --vary")));
+            }
+        }
         let cells = (0..count).map(|index| self.cell(index).map(|(values, _, folder)| (values, folder)));
         let cells: Vec<_> = cells.collect::<Result<_, _>>()?;
         let is_run = self.folder.join(SUMMARY).exists();
