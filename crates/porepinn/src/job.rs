@@ -1,5 +1,6 @@
 //! A case, and the user's changes to it.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::path::Path;
 
@@ -51,19 +52,24 @@ impl Job {
     }
 
     /// Changes a parameter, a setting, the `noise` of the readings, the `duration`, or the model's
-    /// `options`. The value may carry a unit, as in `"50 mD"`.
+    /// `options`. The value may carry a unit, as in `"50 mD"`; without one, a parameter keeps its own.
     pub fn set(mut self, name: &str, value: impl Display) -> Result<Self, Error> {
         let (name, value) = (&name.trim().replace('-', "_"), Scalar::from(value.to_string().as_str()));
         let case = &mut self.file.case;
         let is_own = |name: &str| Settings::NAMES.contains(&name) || OTHERS.contains(&name);
         let built = case.build().ok().map(|built| built.problem.parameters);
         let declared = built.iter().flatten().map(|parameter| parameter.name.as_str());
-        let parameters: Vec<_> = declared.chain(case.parameters.keys()).chain(case.coefficients.keys()).collect();
+        let parameters: BTreeSet<_> = declared.chain(case.parameters.keys()).chain(case.coefficients.keys()).collect();
         if !parameters.contains(&name.as_str()) && built.is_some() && !is_own(name) {
             let known = parameters.into_iter().chain(OTHERS).chain(Settings::NAMES.iter().copied());
             return Err(porepinn_physics::Error::unknown("parameter or setting", name, known).into());
         }
         if parameters.contains(&name.as_str()) || !is_own(name) {
+            let old = built.iter().flatten().find(|parameter| parameter.name == *name);
+            let value = match old.filter(|_| value.0.parse::<f64>().is_ok()) {
+                Some(old) => format!("{} {}", value.0, old.unit).trim_end().into(),
+                None => value,
+            };
             case.coefficients.remove(name);
             case.parameters.insert(name, value);
             self.forget_tables();

@@ -17,6 +17,7 @@
 
 pub mod cli;
 mod job;
+mod memory;
 mod prediction;
 mod recorder;
 mod run;

@@ -70,6 +70,13 @@ impl Run {
                 names.join(", ")
             )));
         }
+        let bytes = (count * 8 * (4 + axes.len() + 2 * self.chosen(names, &axes)?.len())) as f64;
+        if let Some(limit) = crate::memory::limit().filter(|&limit| bytes > limit) {
+            let (needed, allowed) = (bytes / 1e9, limit / 1e9);
+            return Err(Error::input(format!(
+                "the grid needs about {needed:.1} GB and the system allows {allowed:.1}; use fewer points or quantities"
+            )));
+        }
         let (min, max) = bounds(problem, 0..problem.regions.len());
         let point = |mut index: usize| {
             let mut point: Point = [0.0; 4];

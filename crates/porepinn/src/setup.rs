@@ -105,6 +105,12 @@ impl Job {
         let setup = Setup { settings, notes: record.notes, warm: self.warm.clone(), ..Setup::restore(&name, inputs)? };
         porepinn_solver::check(&setup.problem, &setup.settings, setup.warm.as_ref())
             .map_err(|error| file.locate(error))?;
+        // The system's limit only refuses. As a setting it would steer the solve, and the bits with it.
+        if let Some(bytes) = crate::memory::limit() {
+            let capped = Settings { memory: Some(bytes / 1e9), ..setup.settings.clone() };
+            porepinn_solver::check(&setup.problem, &capped, None)
+                .map_err(|error| Error::input(format!("{}: {error} on a system that allows more", file.name)))?;
+        }
         crate::target::check(&setup).map_err(|error| file.locate(error))?;
         Ok(setup)
     }

@@ -8,13 +8,6 @@ use serde_json::{Map, Value, json};
 
 use crate::{Arrival, Run, Score};
 
-/// The most memory that the process has held, in megabytes, where the system tells.
-fn peak_memory() -> Option<f64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let kibibytes: f64 = status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()?;
-    Some(kibibytes * 1024.0 / 1e6)
-}
-
 fn object<K: ToString>(entries: impl IntoIterator<Item = (K, Value)>) -> Map<String, Value> {
     entries.into_iter().map(|(key, value)| (key.to_string(), value)).collect()
 }
@@ -85,7 +78,7 @@ impl Run {
             "weights": solution.surrogate.weight_count(),
             "work": solution.work,
             "phases": object(solution.breakdown.iter().map(|(phase, seconds)| (phase, json!(seconds)))),
-            "peak_memory_mb": peak_memory(),
+            "peak_memory_mb": crate::memory::peak().map(|bytes| bytes / 1e6),
             "threads": rayon::current_num_threads(),
             "instructions": Level::best().name(),
             "backend": BACKEND,
