@@ -1,0 +1,5 @@
+//! The `porepinn` command.
+
+fn main() -> std::process::ExitCode {
+    porepinn::cli::main()
+}
