@@ -88,6 +88,9 @@ struct Network {
     weights: Vec<f64>,
 }
 
+/// The fields of a [`Posterior`], in order.
+type Uncertainty = (bool, Vec<usize>, Array2<f64>, Option<Networks>);
+
 #[derive(Serialize, Deserialize)]
 struct Body {
     name: String,
@@ -96,7 +99,7 @@ struct Body {
     history: Columns,
     outcome: (Status, String, Vec<String>, f64),
     networks: Networks,
-    posterior: Option<(bool, Vec<usize>, Array2<f64>, Option<Networks>)>,
+    posterior: Option<Uncertainty>,
     fit: (Vec<Estimate>, Array2<f64>, Vec<Misfit>),
     cost: (f64, Vec<(String, f64)>, Work),
 }

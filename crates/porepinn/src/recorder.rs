@@ -36,8 +36,8 @@ fn is_recorded(progress: &Progress) -> bool {
     let every = match progress.iteration {
         _ if !progress.is_cheap() => 1,
         ..10 => 1,
-        ..100 => 10,
-        ..1000 => 50,
+        10..100 => 10,
+        100..1000 => 50,
         _ => 200,
     };
     progress.phase != ASIDE && (progress.last || progress.iteration.is_multiple_of(every))
