@@ -42,17 +42,25 @@ pub fn steps(data: &Path) -> Result<Vec<(String, Case)>> {
     Ok(steps)
 }
 
-/// The best fit from first guesses of c_v that span all clays and peats, in SI.
+/// The fit, in SI, that starts from the best of a range of c_v which spans all clays and peats.
 fn independent(problem: &Problem) -> Option<Fit> {
     let known = |name| problem.parameters.iter().find(|own| own.name == name).map(|own| own.value);
     let (thickness, load, creep_time) = (known("thickness")?, known("load")?, known("creep_time")?);
     let readings = problem.readings.first()?;
-    let strains = |x: &[f64]| {
+    let strains = |x: &[f64]| -> Vec<_> {
         let specimen = Specimen { thickness, cv: x[0], mv: x[1], creep: x[2], creep_time };
         readings.points.iter().map(|point| load * specimen.strain(point[TIME]) + x[3] / thickness).collect()
     };
-    let fits = [1e-9, 1e-8, 1e-7, 1e-6].map(|cv| fit(readings, &[cv, 1e-6, 1e-7, 1e-3], strains));
-    fits.into_iter().flatten().min_by(|a, b| a.squares.total_cmp(&b.squares))
+    // For a given c_v the strain is linear in the others, so two sums of the series serve its whole fit.
+    let linear = |cv: f64| {
+        let (primary, secondary) = (strains(&[cv, 1.0, 0.0, 0.0]), strains(&[cv, 0.0, 1.0, 0.0]));
+        let sum =
+            |x: &[f64]| primary.iter().zip(&secondary).map(|(a, b)| x[0] * a + x[1] * b + x[2] / thickness).collect();
+        Some((cv, fit(readings, &[1e-6, 1e-7, 1e-3], sum).ok()?))
+    };
+    let scan = (-30..=-12).filter_map(|thirds| linear(10.0_f64.powf(f64::from(thirds) / 3.0)));
+    let (cv, best) = scan.min_by(|a, b| a.1.squares.total_cmp(&b.1.squares))?;
+    fit(readings, &[vec![cv], best.values].concat(), strains).ok()
 }
 
 pub fn judge(findings: &mut Findings, outcomes: &[Outcome]) -> Result {

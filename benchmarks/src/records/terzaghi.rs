@@ -39,7 +39,7 @@ impl Specimen {
             let held = damped_integral(rate * (time + start)) - decay * damped_integral(rate * start);
             let term = 8.0 / (wave * wave) * (self.mv * decay + creep * held);
             strain -= term;
-            if term.is_nan() || term.abs() < 1e-11 * self.mv.abs() {
+            if term.is_nan() || term.abs() < 1e-9 * (self.mv.abs() + creep.abs()) {
                 break;
             }
         }
