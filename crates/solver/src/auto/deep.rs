@@ -166,20 +166,6 @@ pub(crate) fn train(session: &mut Session, mut candidate: Candidate, goal: Goal)
         if candidate.verdict.residual <= best.verdict.residual {
             best = candidate.clone();
         }
-        if std::env::var("TRACE").is_ok() {
-            eprintln!(
-                "deep residual {:.2e} train {:.2e} unit {:.1e} {:?} [{}] steps {} t {:.3} pts {:?} {:?}",
-                candidate.verdict.residual,
-                Verdict::of(&system.physics).residual,
-                candidate.unit,
-                candidate.noise.sigma,
-                candidate.verdict.term,
-                session.meter.work().steps,
-                session.meter.seconds(),
-                candidate.points.0.iter().map(Vec::len).collect::<Vec<_>>(),
-                candidate.stage
-            );
-        }
         history.push(best.verdict.residual);
         let residual = best.verdict.residual;
         // The dearer the solve has been, the faster the residual must be falling to go on.

@@ -154,9 +154,6 @@ pub(super) fn singular(problem: &Problem, known: &[Corner], points: &Points, los
     if ranked.first().is_some_and(|worst| worst.0 < NOTICEABLE.0) {
         return Vec::new();
     }
-    if std::env::var("TRACE").is_ok() {
-        eprintln!("corners {:?}", ranked.iter().map(|e| (e.0, e.1.region, e.1.at)).collect::<Vec<_>>());
-    }
     ranked.into_iter().map(|entry| entry.1).take(MOST_CORNERS - known.len()).collect()
 }
 

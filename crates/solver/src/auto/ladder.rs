@@ -202,18 +202,6 @@ pub(crate) fn climb(session: &mut Session, mut best: Candidate, goal: Goal) -> C
         let (step, bytes) = cost(session, &best.surrogate.ansatz, rung);
         let (flops, before) = (step * steps, session.meter.work().steps);
         let (residual, chosen) = (best.verdict.residual, rung.units.is_some());
-        if std::env::var("TRACE").is_ok() {
-            eprintln!(
-                "rung {:?} residual {residual:.2e} unit {:.1e} [{}] steps {} t {:.3} done {:.1e} next {flops:.1e} {:?}",
-                best.stage,
-                best.unit,
-                best.verdict.term,
-                session.meter.work().steps,
-                session.meter.seconds(),
-                session.meter.work().flops,
-                best.noise
-            );
-        }
         let over =
             step > MOST_FLOPS || bytes > session.settings.bytes() || !goal.is_worth(&best, flops, gain, slow >= 2);
         if (over && !chosen) || !session.has_time_for(step) {

@@ -121,12 +121,6 @@ impl Stepper for Readout<'_, '_> {
             // The step was too long by about this factor, in directions that damping holds back.
             _ => (10.0 * damping).max((old / squares(step)).sqrt() * 0.3 / length.max(0.01)).min(1.0),
         };
-        if std::env::var("TRACE2").is_ok() {
-            eprintln!(
-                "  old {old:.2e} new {new:.2e} promised {promised:.2e} length {length} damping {damping:.1e} anchor {anchor:.1e} {:?}",
-                memory.noise
-            );
-        }
         (loss, (settled && exhausted) || memory.stalls >= 3 || memory.steps >= MOST_STEPS)
     }
 

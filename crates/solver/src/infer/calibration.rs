@@ -7,8 +7,11 @@ use crate::auto::{self, Candidate, Goal, TRUSTED};
 use crate::session::Session;
 use crate::system::System;
 
-/// A promised fall of χ² this small is a step of a hundredth of a standard error.
-const NEGLIGIBLE: f64 = 1e-4;
+/// A promised fall of χ² this small is a step of a thirtieth of a standard error.
+const NEGLIGIBLE: f64 = 1e-3;
+
+/// After a whole step that promised no more than this, what is left is negligible.
+const LAST_STEP: f64 = 0.02;
 
 /// The residual of the forward solve with which the search begins.
 const ROUGH: f64 = 1e-4;
@@ -74,21 +77,19 @@ pub(super) fn descend(
         // Where χ² is far above its expected value, noise is not what limits the fit.
         let negligible = NEGLIGIBLE.max(1e-9 * old);
         let (_, open) = reduced.step(&parameters, &values, FIRST_RADIUS, held);
-        if std::env::var("TRACE").is_ok() {
-            eprintln!(
-                "fit {values:?} merit {old:.6e} open {open:.2e} radius {radius:.2} phys {residual:.1e} t {:.3}",
-                session.meter.seconds()
-            );
-        }
         if (0.0..negligible).contains(&open) {
             return (gained, true);
         }
         loop {
             let (new, promised) = reduced.step(&parameters, &values, radius, held);
-            if session.halt.is_some() || radius < 1e-9 || (0.0..negligible).contains(&promised) || !promised.is_finite()
+            if session.halt.is_some()
+                || radius < 1e-9
+                || (open < 1.0 && promised < 0.1 * open)
+                || (0.0..negligible).contains(&promised)
+                || !promised.is_finite()
             {
                 // What is left is within the noise of the forward solve, unless much was promised.
-                return (gained, open.abs() < 0.1);
+                return (gained, open.abs() < 1.0);
             }
             let length = values.iter().zip(&new).map(|(a, b)| (a - b).abs() / a.abs().max(b.abs())).fold(0.0, f64::max);
             if promised > 0.0 {
@@ -104,6 +105,9 @@ pub(super) fn descend(
                         (2.0 * radius).min(2.0 * FIRST_RADIUS)
                     };
                     (*candidate, gained) = (trial, gained + promised);
+                    if open < LAST_STEP && promised > 0.9 * open {
+                        return (gained, true);
+                    }
                     break;
                 }
             }

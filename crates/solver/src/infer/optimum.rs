@@ -73,10 +73,14 @@ impl Optimum {
         let index = self.merit.fitted[column];
         let (parameter, value) = (&session.problem.parameters[index], self.candidate.surrogate.parameters[index]);
         let (least, greatest) = parameter.bounds;
-        let wide = parameter.strict && WIDE.contains(&(rise.abs() * error / (value - least)));
+        let reach = rise * error / (value - least);
+        let wide = parameter.strict && WIDE.contains(&reach.abs());
         let profiled =
             system.filter(|_| wide).map(|system| self.profile(session, system, column, rise * error, rise.abs()));
-        profiled.filter(|_| session.halt.is_none()).unwrap_or((value + rise * error).clamp(least, greatest))
+        // Failing that, one that must stay above a bound is taken as normal in the logarithm, within reason.
+        let plain =
+            if wide && reach.abs() < 2.0 { least + (value - least) * reach.exp() } else { value + rise * error };
+        profiled.filter(|_| session.halt.is_none()).unwrap_or(plain.clamp(least, greatest))
     }
 
     /// The value of one parameter at which χ², with the others refitted, has risen by `rise²`,
