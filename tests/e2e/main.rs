@@ -9,6 +9,7 @@ mod contract;
 mod desk;
 mod folders;
 mod format;
+mod guides;
 mod main_job;
 mod mutation;
 mod names;

@@ -139,6 +139,8 @@ pub(crate) fn borrow_uncertainty(session: &mut Session, solution: &mut Solution)
     let (problem, own) = (session.problem, session.settings.clone());
     session.settings =
         Settings { seed: own.seed, time_limit: own.time_limit, memory: own.memory, ..Settings::default() };
+    // A few digits more than a gradient recipe reaches are enough to measure it by.
+    session.settings.tolerance = problem.readings.iter().all(|readings| readings.are_exact()).then_some(1e-6);
     session.aside = true;
     let companion = auto::solve(session, None);
     (session.settings, session.aside) = (own, false);
