@@ -69,7 +69,7 @@ impl Stepper for Readout<'_, '_> {
         // A large network starts from what the smaller ones have learnt.
         let lessons = match free.count() {
             ..600 => 14,
-            ..1500 => 4,
+            600..1500 => 4,
             _ => 2,
         };
         let learn = self.learn && !system.sets.is_empty() && memory.steps < lessons && damping <= 10.0 * anchor;

@@ -34,7 +34,7 @@ pub(crate) fn assess(session: &mut Session, candidate: &Candidate, solution: &mu
     let floor = (OWN_ERROR * candidate.verdict.residual).max(1e-9);
     let measure = |readings| misfit::measure(problem, &candidate.surrogate, readings, floor);
     solution.misfits = problem.readings.iter().map(measure).collect();
-    let widening = solution.misfits.iter().map(|misfit| misfit.widening()).fold(1.0, f64::max);
+    let mut widening = solution.misfits.iter().map(|misfit| misfit.widening()).fold(1.0, f64::max);
     let free = candidate.free(&problem.fitted());
     let mut determined = free.parameters.len() as f64;
     let (mut open, mut exact) = (None, false);
@@ -47,6 +47,8 @@ pub(crate) fn assess(session: &mut Session, candidate: &Candidate, solution: &mu
         let optimum = Optimum::new(session, candidate.clone(), &mut system);
         determined += optimum.leverage;
         exact = candidate.assimilates && system.is_exact(&candidate.noise);
+        let widenings = optimum.widenings(problem, &solution.misfits);
+        widening = widenings.iter().copied().reduce(f64::max).unwrap_or(widening);
         let posterior = Posterior::new(&free, &optimum.factor * widening);
         if candidate.assimilates {
             open = posterior::open_network(session, candidate, &system, optimum.factor.view());
@@ -55,15 +57,18 @@ pub(crate) fn assess(session: &mut Session, candidate: &Candidate, solution: &mu
 
         let left = problem.readings.iter().map(|readings| readings.values.len()).sum::<usize>() as f64 - determined;
         let stated = problem.readings.iter().all(|readings| readings.stated_noise().is_some());
-        // Widening already stands for the readings that are not independent.
-        let freedom = (left / widening.powi(2)).max(left.min(10.0));
-        let rise = widening * if stated && widening == 1.0 { NORMAL_95 } else { student_95(freedom) };
+        let rise = |widening: f64| match stated && widening == 1.0 {
+            true => NORMAL_95,
+            // Widening already stands for the readings that are not independent.
+            false => widening * student_95((left / widening.powi(2)).max(left.min(10.0))),
+        };
         // Where the model does not fit, the shape of χ² is no guide, and its scale is a guess.
         let profiled = widening == 1.0 && free.readout && !candidate.assimilates && solution.status.is_success();
         let (covariance, was_aside) = (&optimum.covariance, std::mem::replace(&mut session.aside, true));
         let errors = covariance.map_axis(Axis(1), |row| row.dot(&row).sqrt());
         solution.correlations = covariance.dot(&covariance.t()) / &errors / errors.view().insert_axis(Axis(1));
         for (column, &index) in free.parameters.iter().enumerate() {
+            let rise = rise(widenings[column]);
             let [low, high] = [-rise, rise]
                 .map(|rise| optimum.end(session, profiled.then_some(&mut system), column, rise, errors[column]));
             let value = candidate.surrogate.parameters[index];
@@ -98,7 +103,7 @@ fn estimate(parameter: &Parameter, index: usize, value: f64, std_error: f64, (lo
 fn warn(problem: &Problem, solution: &mut Solution) {
     for misfit in solution.misfits.iter().filter(|misfit| misfit.systematic) {
         solution.warnings.push(format!(
-            "the residuals of `{}` are systematic (neighbours correlate at {:.2}), so the model does not fit these readings; intervals and bands are widened {:.1} times, but cannot cover a wrong model",
+            "the residuals of `{}` are systematic (neighbours correlate at {:.2}), so the model does not fit these readings; intervals and bands are widened up to {:.1} times, but cannot cover a wrong model",
             misfit.quantity,
             misfit.correlation,
             misfit.widening()

@@ -4,13 +4,16 @@
 use std::rc::Rc;
 
 use ndarray::{Array2, Axis, s};
+use porepinn_physics::Problem;
 
 use super::calibration::{descend, is_solved, shift};
 use super::posterior::{COLUMNS, sketch};
 use super::reduced::{Merit, Reduced};
+use crate::Misfit;
 use crate::auto::Candidate;
+use crate::predict::slopes;
 use crate::session::Session;
-use crate::statistics::rms;
+use crate::statistics::{rms, squares};
 use crate::system::System;
 
 /// The most values that are tried for one end of an interval.
@@ -65,6 +68,33 @@ impl Optimum {
         }
         let (least, residual) = (merit.value(session.problem, &candidate, system), system.physics.total().sqrt());
         Self { candidate, merit, reduced, least, residual, covariance, factor, leverage }
+    }
+
+    /// The factor by which the correlation of residuals widens each parameter's interval. It is less
+    /// than that of a mean where only a short stretch of a record bears on the parameter.
+    pub fn widenings(&self, problem: &Problem, misfits: &[Misfit]) -> Vec<f64> {
+        let (count, of_mean) = (self.merit.fitted.len(), misfits.iter().map(Misfit::widening).fold(1.0, f64::max));
+        if self.candidate.assimilates || of_mean == 1.0 {
+            return vec![of_mean; count];
+        }
+        let (free, directions) = (self.candidate.free(&self.merit.fitted), self.factor.dot(&self.covariance.t()));
+        let mut variances = vec![(0.0, 0.0); count];
+        for (((quantity, _), readings), misfit) in problem.observed().zip(&self.merit.readings).zip(misfits) {
+            // How far each parameter moves when each reading moves by its noise.
+            let (mut influences, of) = (vec![Vec::new(); count], (&self.candidate.surrogate, &free));
+            slopes(problem, of, quantity, &readings.points, directions.view(), |rows, _| {
+                influences.iter_mut().zip(rows.columns()).for_each(|(all, column)| all.extend(column));
+            });
+            for ((plain, correlated), mut influence) in variances.iter_mut().zip(influences) {
+                influence
+                    .iter_mut()
+                    .zip(readings.sigma.iter().flatten())
+                    .for_each(|(slope, sigma): (&mut f64, _)| *slope /= sigma);
+                *correlated += misfit.variance(&readings.points, &influence);
+                *plain += squares(influence);
+            }
+        }
+        variances.into_iter().map(|(plain, correlated)| (correlated / plain).sqrt().max(1.0)).collect()
     }
 
     /// The end of a parameter's interval that is `rise` standard errors away, or by the profile

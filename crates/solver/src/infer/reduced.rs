@@ -28,7 +28,7 @@ pub(super) struct Reduced {
 /// What the parameters are judged by. Noise levels are frozen in it, so values can be compared.
 pub(super) struct Merit {
     /// The readings in use, where the physics alone determines the fields.
-    readings: Vec<Readings>,
+    pub readings: Vec<Readings>,
     /// The physics residual that counts as one standard deviation, where it does not.
     pub unit: f64,
     /// The fitted parameters.
