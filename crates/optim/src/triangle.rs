@@ -10,9 +10,6 @@ use crate::backend::{Backend, Selected, Window};
 use crate::dense::{as_faer, as_faer_mut, pool};
 use crate::vector::add_scaled;
 
-/// Diagonal rows absorbed at once: enough for efficient products, few enough to stay in cache.
-const DIAGONAL_ROWS: usize = 384;
-
 /// The fewest entries worth copying on another thread.
 const COPY_GRAIN: usize = 1 << 15;
 
@@ -60,35 +57,6 @@ impl Triangle {
         triangle
     }
 
-    /// Adds a chunk of rows to the problem.
-    pub fn absorb(&mut self, rows: Rows) {
-        let stored = rows.matrix(self.unknowns);
-        let columns: Vec<usize> = rows.unknowns().chain([self.unknowns]).collect();
-        self.update(rows.count, &columns, false, |index, mut target| {
-            target.copy_from(stored.subcols(index, 1));
-        });
-    }
-
-    /// Adds the rows `[diag(diagonal) | residual]`, in at most about `2n³/3` operations.
-    pub fn add_diagonal(&mut self, diagonal: &[f64], residual: &[f64]) {
-        assert_eq!(diagonal.len(), self.unknowns, "one entry per unknown");
-        assert_eq!(residual.len(), self.unknowns, "one residual per unknown");
-        let (zeros, others): (Vec<usize>, _) = (0..self.unknowns).partition(|&i| diagonal[i] == 0.0);
-        for index in zeros {
-            self.add_remainder(residual[index]);
-        }
-        for chunk in others.chunks(DIAGONAL_ROWS) {
-            let columns = [chunk, &[self.unknowns]].concat();
-            self.update(chunk.len(), &columns, true, |index, mut target| {
-                target.fill(0.0);
-                match chunk.get(index) {
-                    Some(&unknown) => target[(index, 0)] = diagonal[unknown],
-                    None => (0..chunk.len()).for_each(|i| target[(i, 0)] = residual[chunk[i]]),
-                }
-            });
-        }
-    }
-
     /// The `d` that minimises `|J d + r|`. An unknown with a zero pivot gets zero.
     ///
     /// Only a zero column has a zero pivot: columns that depend on each other need a ridge.
@@ -108,11 +76,6 @@ impl Triangle {
     /// The minimum of `|J d + r|²`.
     pub fn remainder(&self) -> f64 {
         self.column(self.unknowns)[self.unknowns].powi(2)
-    }
-
-    /// The sum of `ln |R_ii|` over the unknowns, which is half of `ln det JᵀJ`.
-    pub fn log_determinant(&self) -> f64 {
-        (0..self.unknowns).map(|i| self.column(i)[i].abs().ln()).sum()
     }
 
     /// All of `R`, with the residual's column and row last.
@@ -140,8 +103,10 @@ impl Triangle {
         *corner = corner.hypot(residual);
     }
 
-    /// Absorbs `count` rows that are zero outside `columns`; `write(k, _)` supplies `columns[k]`.
-    fn update(&mut self, count: usize, columns: &[usize], staircase: bool, write: impl Fn(usize, MatMut<f64>) + Sync) {
+    /// Adds a chunk of rows to the problem.
+    pub fn absorb(&mut self, rows: Rows) {
+        let (count, stored) = (rows.count, rows.matrix(self.unknowns));
+        let columns: Vec<usize> = rows.unknowns().chain([self.unknowns]).collect();
         if count == 0 {
             return;
         }
@@ -156,7 +121,7 @@ impl Triangle {
             self.fill[row] = end;
             row += 1;
         }
-        let window = Window { band: start..end, tail: body..size, fill: &self.fill, staircase };
+        let window = Window { band: start..end, tail: body..size, fill: &self.fill };
 
         let mut chunk = self.scratch.matrix(count, window.columns().count());
         let sources: Vec<_> = window.columns().map(|j| columns.binary_search(&j)).collect();
@@ -164,7 +129,7 @@ impl Triangle {
             let (mut used, mut padding) = target.as_mat_mut().split_at_row_mut(count);
             padding.fill(0.0);
             match source {
-                Ok(index) => write(*index, used),
+                Ok(index) => used.copy_from(stored.subcols(*index, 1)),
                 Err(_) => used.fill(0.0),
             }
         };

@@ -110,7 +110,7 @@ fn blocks_may_come_in_any_order() {
 }
 
 #[test]
-fn ridges_and_added_diagonals_are_rows_like_any_other() {
+fn ridges_are_rows_like_any_other() {
     let banded = (0..6).map(|k| Chunk::random(130, 450, &[70 * k..70 * k + 97, 448..450], k as u64));
     let chunks: Vec<Chunk> = banded.collect();
     let mut diagonal = random(1, 450, 7).row(0).to_vec();
@@ -120,9 +120,6 @@ fn ridges_and_added_diagonals_are_rows_like_any_other() {
     let expected = normal_of(&chunks) + normal(&diagonal_rows(&diagonal, &residual));
 
     assert_solves(&absorbed(Triangle::with_ridge(&diagonal, &residual, TAIL), &chunks), &expected);
-    let mut damped = absorbed(Triangle::new(&[0.0; 450], TAIL), &chunks).clone();
-    damped.add_diagonal(&diagonal, &residual);
-    assert_solves(&damped, &expected);
 }
 
 #[test]
@@ -158,13 +155,11 @@ fn an_ill_conditioned_fit_keeps_its_digits() {
 }
 
 #[test]
-fn inverse_and_determinant_match_the_rows() {
+fn the_inverse_matches_the_rows() {
     let chunks = [Chunk::random(90, 50, &[0..50], 1)];
     let triangle = absorbed(Triangle::new(&[0.0; 50], 2), &chunks);
     let jacobian = chunks[0].dense.slice(s![.., ..50]);
     assert_close(&normal(&jacobian.dot(&triangle.solve(Array2::eye(50)))), &Array2::eye(50), 1e-12);
-    let expected: f64 = svd(jacobian).unwrap().1.iter().map(|value| value.ln()).sum();
-    assert!((triangle.log_determinant() - expected).abs() < 1e-11);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::f64::consts::FRAC_PI_2;
 
 use crate::expr::Tape;
-use crate::{Expr, Point, Symbol, TIME};
+use crate::{Expr, Point, TIME, tape_at};
 
 /// Coordinates are sought by their logit, from minus this to plus this.
 const WIDEST_LOGIT: f64 = 32.0;
@@ -25,18 +25,10 @@ pub fn over_inputs(
         for (axis, tape, (start, end)) in &searches {
             let target = 2.0 * (unit[*axis] * FRAC_PI_2).sin().powi(2) - 1.0;
             let place = |logit: f64| start + (end - start) / (1.0 + (-logit).exp());
-            let mut registers = vec![[0.0]; tape.registers()];
+            let mut input = tape_at(tape, parameters);
             let logit = root(|logit| {
                 point[*axis] = place(logit);
-                for (register, input) in registers.iter_mut().zip(tape.inputs()) {
-                    register[0] = match input.as_symbol() {
-                        Some(Symbol::Coordinate(axis)) => point[axis],
-                        Some(Symbol::Parameter(index)) => parameters[index],
-                        _ => f64::NAN,
-                    };
-                }
-                tape.run(&mut registers);
-                registers[tape.output(0)][0] - target
+                input(&point) - target
             });
             point[*axis] = place(logit);
         }

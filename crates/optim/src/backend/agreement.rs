@@ -25,7 +25,7 @@ fn assert_agree(first: Vec<f64>, second: Vec<f64>) {
 fn on_triangles() {
     fn run<B: Backend>() -> Vec<f64> {
         let mut factor = Mat::<f64>::identity(100, 100);
-        let window = Window { band: 5..80, tail: 96..100, fill: &[80; 96], staircase: false };
+        let window = Window { band: 5..80, tail: 96..100, fill: &[80; 96] };
         for rows in [16, 120] {
             B::update_triangle(factor.as_mut(), random(rows, 79).as_mut(), &window);
         }

@@ -35,8 +35,6 @@ struct Block<'a> {
     columns: Range<usize>,
     top: MatMut<'a, f64>,
     bottom: MatMut<'a, f64>,
-    /// The rows of `bottom` that can be other than zero when this block is factored.
-    height: usize,
 }
 
 /// What applying a factored block takes, besides `V` itself.
@@ -53,21 +51,19 @@ pub(super) fn update_triangle(factor: MatMut<f64>, chunk: MatMut<f64>, window: &
     let width = if rows >= 128 && enough_blocks { WIDE } else { NARROW };
     let ranges: Vec<_> = pieces(window.band.clone(), width).chain(pieces(window.tail.clone(), width)).collect();
     let mut blocks = Vec::with_capacity(ranges.len());
-    let (mut rest, mut taken) = (chunk, 0);
+    let mut rest = chunk;
     for (top, columns) in strips(factor, ranges.iter().cloned()).into_iter().zip(ranges) {
         let bottom;
         (bottom, rest) = rest.split_at_col_mut(columns.len());
-        taken += columns.len();
-        let height = if window.staircase { rows.min(taken.next_multiple_of(8)) } else { rows };
-        blocks.push(Block { columns, top, bottom, height });
+        blocks.push(Block { columns, top, bottom });
     }
 
     let factor_block = |block: &mut Block| {
         let width = block.columns.len();
-        let mut panel = Panel { transposed: Mat::zeros(width, block.height), weights: Mat::zeros(width, width) };
+        let mut panel = Panel { transposed: Mat::zeros(width, rows), weights: Mat::zeros(width, width) };
         factor_panel(
             block.top.rb_mut().subrows_mut(block.columns.start, width),
-            block.bottom.rb_mut().subrows_mut(0, block.height),
+            block.bottom.rb_mut(),
             panel.transposed.as_mut(),
             panel.weights.as_mut(),
         );
@@ -78,11 +74,11 @@ pub(super) fn update_triangle(factor: MatMut<f64>, chunk: MatMut<f64>, window: &
         let start = block.columns.start;
         if start >= window.tail.start || start < window.fill[last] {
             reflect(
-                done.bottom.rb().subrows(0, done.height),
+                done.bottom.rb(),
                 panel.transposed.as_ref(),
                 panel.weights.as_ref(),
                 block.top.rb_mut().subrows_mut(first, done.columns.len()),
-                block.bottom.rb_mut().subrows_mut(0, done.height),
+                block.bottom.rb_mut(),
             );
         }
     };

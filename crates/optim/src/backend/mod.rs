@@ -50,8 +50,6 @@ pub(crate) struct Window<'a> {
     pub tail: Range<usize>,
     /// Row `i` of the updated factor is zero from `fill[i]` to the tail. Ascending in the band.
     pub fill: &'a [usize],
-    /// Whether row `i` of the chunk is zero in its first `i` columns.
-    pub staircase: bool,
 }
 
 impl Window<'_> {

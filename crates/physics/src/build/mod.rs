@@ -18,7 +18,7 @@ pub use region::RegionBuilder;
 
 use crate::case::VERSION;
 use crate::truth::Solution;
-use crate::{Case, Error, Problem, Role, Truth, registry};
+use crate::{Case, Error, Problem, Role, Truth, registry, tape_at};
 
 /// A case, ready to solve and to score.
 #[derive(Clone)]
@@ -83,19 +83,5 @@ fn manufacture(problem: &mut Problem, exact: &[Option<Expr>]) -> Result<(), Erro
 /// An expression of coordinates and parameters, as a solution.
 fn closed_form(expr: Expr) -> Solution {
     let tape = Tape::new(&[expr]);
-    Arc::new(move |points: &[Point], parameters: &[f64]| {
-        let mut registers = vec![[0.0]; tape.registers()];
-        let value = |point: &Point| {
-            for (register, input) in registers.iter_mut().zip(tape.inputs()) {
-                register[0] = match input.as_symbol() {
-                    Some(Symbol::Coordinate(axis)) => point[axis],
-                    Some(Symbol::Parameter(index)) => parameters[index],
-                    _ => f64::NAN,
-                };
-            }
-            tape.run(&mut registers);
-            registers[tape.output(0)][0]
-        };
-        points.iter().map(value).collect()
-    })
+    Arc::new(move |points: &[Point], parameters: &[f64]| points.iter().map(tape_at(&tape, parameters)).collect())
 }

@@ -9,7 +9,7 @@ mod quantity;
 use std::ops::Range;
 use std::sync::Arc;
 
-use porepinn_expr::{Expr, Symbol};
+use porepinn_expr::{Expr, Symbol, Tape};
 use porepinn_geometry::{Point, Shape, TIME};
 use porepinn_units::Unit;
 
@@ -217,9 +217,25 @@ pub fn grid((min, max): (Point, Point), axes: &[usize], side: usize) -> Vec<Poin
 
 /// The value of an expression of coordinates and parameters; any other symbol gives NaN.
 pub fn value_at(expr: Expr, point: &Point, parameters: &[f64]) -> f64 {
-    expr.evaluate(|symbol| match symbol {
-        Symbol::Coordinate(axis) => point[axis],
-        Symbol::Parameter(index) => parameters[index],
+    expr.evaluate(|symbol| symbol_at(Some(symbol), point, parameters))
+}
+
+/// The same for the first output of a tape, which is far quicker at many points.
+pub(crate) fn tape_at<'a>(tape: &'a Tape, parameters: &'a [f64]) -> impl FnMut(&Point) -> f64 + 'a {
+    let mut registers = vec![[0.0]; tape.registers()];
+    move |point| {
+        for (register, input) in registers.iter_mut().zip(tape.inputs()) {
+            register[0] = symbol_at(input.as_symbol(), point, parameters);
+        }
+        tape.run(&mut registers);
+        registers[tape.output(0)][0]
+    }
+}
+
+fn symbol_at(symbol: Option<Symbol>, point: &Point, parameters: &[f64]) -> f64 {
+    match symbol {
+        Some(Symbol::Coordinate(axis)) => point[axis],
+        Some(Symbol::Parameter(index)) => parameters[index],
         _ => f64::NAN,
-    })
+    }
 }

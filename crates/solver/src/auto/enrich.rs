@@ -71,7 +71,9 @@ impl Corner {
     }
 
     fn inputs(&self) -> Vec<Expr> {
-        let [x, y] = [0, 1].map(|axis| Expr::coordinate(axis) - self.at[axis]);
+        // With the pole just outside, the corner itself has an angle.
+        let pole = self.point(-1e-4 * self.finest(), self.inward);
+        let [x, y] = [0, 1].map(|axis| Expr::coordinate(axis) - pole[axis]);
         let distance = (x * x + y * y).sqrt();
         let outward = (1.0 + distance / self.finest()).ln() / (1.0 + self.size / self.finest()).ln();
         let (sin, cos) = self.inward.sin_cos();

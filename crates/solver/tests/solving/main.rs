@@ -82,6 +82,8 @@ fn a_singular_corner_gets_networks_of_its_own() {
     );
     let solution = run(&built, "stages=readout tolerance=1e-4", &mut ());
     assert!(solution.surrogate.ansatz.is_local(1));
+    let at_corner = predict(&built.problem, &solution.surrogate, &built.problem.quantities[0], &[[0.0; 4], [-0.0; 4]]);
+    assert!(at_corner.iter().all(|value| value.abs() < 1e-2), "{at_corner:?}");
     assert!(rms_error(&built, &solution, "p") < 1e-3, "{}", rms_error(&built, &solution, "p"));
 }
 
