@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use porepinn_loss::{Free, Loss, Surrogate};
 use porepinn_physics::{Expr, Problem, Role, Symbol};
 
-use super::enrich::Corner;
+use super::pole::Corner;
 use crate::points::Points;
 use crate::session::Session;
 use crate::system::{Noise, System};

@@ -6,7 +6,8 @@ use porepinn_loss::Surrogate;
 use porepinn_physics::Ansatz;
 
 use super::candidate::{Candidate, Stage, Verdict};
-use super::enrich::{self, Corner};
+use super::enrich;
+use super::pole::Corner;
 use super::readout::{Memory, Readout};
 use super::scaling;
 use crate::networks::{self, Rung};

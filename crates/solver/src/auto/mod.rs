@@ -5,6 +5,7 @@ mod corners;
 mod deep;
 mod enrich;
 mod ladder;
+mod pole;
 mod readout;
 mod scaling;
 
@@ -107,6 +108,8 @@ pub(crate) fn improve(session: &mut Session, candidate: Candidate, goal: Goal, s
         return deep::train(session, candidate, goal);
     }
     let shallow = if stages == Stages::Deep { candidate } else { ladder::climb(session, candidate, goal) };
+    // Deep networks do no better at a singular corner.
+    let smooth = if shallow.corners.is_empty() { smooth } else { smooth.max(TRUSTED) };
     let enough = session.settings.tolerance.unwrap_or(smooth.max(goal.enough(&shallow, 0.0)));
     let stalled = stages == Stages::Both && shallow.verdict.residual > enough;
     if session.halt.is_some() || !(stalled || stages == Stages::Deep) {

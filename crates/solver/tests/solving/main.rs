@@ -88,6 +88,24 @@ fn a_singular_corner_gets_networks_of_its_own() {
 }
 
 #[test]
+fn a_boundary_value_may_disagree_with_the_initial_one() {
+    let built = build(
+        r#"(
+            regions: {"bar": Interval(0, 1)}, time: (0, 0.2), fields: {"bar": ["u"]},
+            equations: {"bar": ["dt(u) = dxx(u)"]},
+            conditions: {"initial": ["u = 0"], "left": ["u = 1"], "right": ["u = 0"]},
+            define: {"w": "2*sqrt(t + 1e-300)"},
+            solution: {"u": "erfc(x/w) - erfc((2 - x)/w) + erfc((2 + x)/w) - erfc((4 - x)/w)"},
+        )"#,
+    );
+    let solution = run(&built, "stages=readout tolerance=1e-4", &mut ());
+    assert_eq!(solution.status, Status::Converged);
+    // The first point is the corner itself, where the solution has no one value.
+    let worst = errors(&built, &solution, "u").into_iter().skip(1).map(|entry| entry.0).fold(0.0, f64::max);
+    assert!(worst < 1e-3, "{worst}");
+}
+
+#[test]
 fn deep_networks_reach_what_is_asked() {
     let built = build("terzaghi");
     let solution = run(&built, "hidden=2x8 points=256 tolerance=1e-3", &mut ());
