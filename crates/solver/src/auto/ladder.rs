@@ -172,7 +172,10 @@ impl Goal {
         residual > self.enough(candidate, flops)
             && match residual > needed {
                 true => !slow || residual < needed * gain.powi(4),
-                false => gain > 1.5 && flops < DIGIT_FLOPS * gain.log10().max(1.0).powi(4),
+                false => {
+                    gain > 1.5
+                        && flops < DIGIT_FLOPS[usize::from(candidate.assimilates)] * gain.log10().max(1.0).powi(4)
+                }
             }
     }
 
@@ -212,7 +215,8 @@ pub(crate) fn climb(session: &mut Session, mut best: Candidate, goal: Goal) -> C
             break;
         };
         gain = residual / next.verdict.residual;
-        steps = (session.meter.work().steps - before).max(1) as f64;
+        // A rung starts nearer than the one before it did.
+        steps = (session.meter.work().steps - before).saturating_sub(1).max(1) as f64;
         more = if chosen || !more.is_empty() { Vec::new() } else { singular };
         slow = if gain < 4.0 && more.is_empty() { slow + 1 } else { 0 };
         if next.verdict.residual < residual.max(Goal::Cheap.enough(&next, 0.0)) || (chosen && session.halt.is_none()) {
@@ -225,8 +229,9 @@ pub(crate) fn climb(session: &mut Session, mut best: Candidate, goal: Goal) -> C
 /// The most operations that one step may take.
 const MOST_FLOPS: f64 = 4e11;
 
-/// The operations that one more digit is worth. More digits at once are worth far more.
-const DIGIT_FLOPS: f64 = 5e9;
+/// The operations that one more digit is worth, in a forward solve and in a continuation. More
+/// digits at once are worth far more.
+const DIGIT_FLOPS: [f64; 2] = [5e9, 1e10];
 
 /// A rung that gains less than this factor may have met a singularity.
 const SINGULAR_GAIN: f64 = 12.0;
