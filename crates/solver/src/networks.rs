@@ -43,10 +43,13 @@ pub(crate) struct Rung {
 }
 
 impl Rung {
+    pub fn local_degree(self) -> usize {
+        (self.degree as f64 * LOCAL_DEGREE).round() as usize
+    }
+
     /// The degree and the width of one network.
     pub fn of(self, ansatz: &Ansatz, network: usize) -> (usize, usize) {
-        let degree =
-            if ansatz.is_local(network) { (self.degree as f64 * LOCAL_DEGREE).round() as usize } else { self.degree };
+        let degree = if ansatz.is_local(network) { self.local_degree() } else { self.degree };
         (degree, self.units.unwrap_or_else(|| width(ansatz.networks[network].inputs.len(), degree)))
     }
 }

@@ -5,8 +5,8 @@ use porepinn_units::Dimension;
 
 use super::builder::Draft;
 use super::places::region_named;
-use crate::geometry::Surface;
-use crate::{Case, Error, Field, Locus, Place, Problem, Role, TIME, Term, dimension_of};
+
+use crate::{Case, Error, Locus, Problem, Role, Term, dimension_of};
 
 /// The most fields that a problem may have.
 const MAX_FIELDS: usize = 200;
@@ -145,36 +145,6 @@ fn equations(problem: &Problem, region: usize) -> Result<(), Error> {
 }
 
 impl Problem {
-    /// Whether each field that diffuses has conditions all round its region, and each that changes
-    /// in time has a first state. A problem may be determined without, as on an axis of symmetry.
-    pub fn is_enclosed(&self) -> bool {
-        let orders = |field: usize, place: &dyn Fn(usize) -> bool| {
-            let residuals: Vec<_> =
-                self.terms.iter().filter(|term| place(term.place)).map(|term| term.residual).collect();
-            Expr::symbols(&residuals).into_iter().filter_map(move |symbol| match symbol {
-                Symbol::Field(other, order) if other == field => Some(order),
-                _ => None,
-            })
-        };
-        let is_enclosed = |(field, Field { region, .. }): (usize, &Field)| {
-            let inside: Vec<_> = orders(field, &|place| matches!(self.places[place].locus, Locus::Interior)).collect();
-            let held =
-                || (0..self.places.len()).filter(|&place| orders(field, &|other| other == place).next().is_some());
-            let share = |place: &Place| match &place.locus {
-                Locus::Periodic(surface, _) => 2.0 * surface.share(),
-                Locus::Interface(_) if place.region != *region => {
-                    Surface::between(&self.regions[*region].shape, &self.regions[place.region].shape).share()
-                }
-                _ => place.surface().map_or(0.0, Surface::share),
-            };
-            let (diffuses, changes) =
-                (inside.iter().any(|[x, y, z, _]| x + y + z > 1), inside.iter().any(|order| order[TIME] > 0));
-            (!diffuses || held().map(|place| share(&self.places[place])).sum::<f64>() > 0.99)
-                && (!changes || held().any(|place| matches!(self.places[place].locus, Locus::Initial)))
-        };
-        self.fields.iter().enumerate().all(is_enclosed)
-    }
-
     /// Refuses a field that terms and readings know only through its derivatives, as pressure often
     /// is, since it would be found only up to a constant.
     pub fn check_pinned(&self) -> Result<(), Error> {

@@ -42,7 +42,7 @@ pub(crate) enum Goal {
 
 /// A rung, if the ladder has it.
 fn rung(session: &Session, ansatz: &Ansatz, index: usize) -> Option<Rung> {
-    let inputs = ansatz.networks.iter().map(|network| network.inputs.len()).max().unwrap_or(1);
+    let inputs = ansatz.wholes().iter().map(|whole| ansatz.networks[whole.network].inputs.len()).max().unwrap_or(1);
     match (session.settings.units, index) {
         (None, _) | (_, 0) => degrees(inputs).get(index).map(|&degree| Rung { degree, units: None }),
         (units, 1) => {
@@ -74,8 +74,12 @@ fn blank(
     };
     let mut points =
         Points::graded(session, points_for((0..problem.regions.len()).map(load).max().unwrap_or(1)), parameters);
-    if let Some(local) = (0..ansatz.networks.len()).find(|&network| ansatz.is_local(network)) {
-        corners.iter().for_each(|corner| corner.add_points(session, &mut points, points_for(rung.of(ansatz, local).1)));
+    for corner in corners {
+        corner.add_points(
+            session,
+            &mut points,
+            points_for(networks::width(corner.inputs().len(), rung.local_degree())),
+        );
     }
     let (noise, stage, verdict) = (Noise::default(), Stage::Readout(index), Verdict::unjudged());
     Some(Candidate {
@@ -129,14 +133,8 @@ pub(crate) fn first(
     candidate
 }
 
-/// Solves a rung, starting from another candidate. Also returns any further corners at which the
-/// solution seems to be singular.
-pub(crate) fn solve_rung(
-    session: &mut Session,
-    from: &Candidate,
-    index: usize,
-    corners: &[Corner],
-) -> Option<(Candidate, Vec<Corner>)> {
+/// The networks of a rung, with what another candidate has found.
+pub(crate) fn carry(session: &mut Session, from: &Candidate, index: usize, corners: &[Corner]) -> Option<Candidate> {
     let old = &from.surrogate;
     let mut next = blank(session, &old.parameters, index, from.assimilates, corners)?;
     next.surrogate.copy_scales(old);
@@ -145,6 +143,18 @@ pub(crate) fn solve_rung(
         let accuracy = from.verdict.residual * 1e-3;
         scaling::transfer(session.meter, session.problem, old, &mut next.surrogate, &next.points, accuracy);
     }
+    Some(next)
+}
+
+/// Solves a rung, starting from another candidate. Also returns any further corners at which the
+/// solution seems to be singular.
+pub(crate) fn solve_rung(
+    session: &mut Session,
+    from: &Candidate,
+    index: usize,
+    corners: &[Corner],
+) -> Option<(Candidate, Vec<Corner>)> {
+    let mut next = carry(session, from, index, corners)?;
     let mut system = next.system(session);
     settle(session, &mut next, &mut system, true, 0.2);
     let (points, loss) = next.judge(session);

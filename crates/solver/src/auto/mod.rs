@@ -13,7 +13,7 @@ use porepinn_loss::Surrogate;
 
 pub(crate) use candidate::{Candidate, Stage, Verdict};
 pub(crate) use deep::{is_dense, layers as deep_layers};
-pub(crate) use ladder::Goal;
+pub(crate) use ladder::{Goal, carry};
 pub(crate) use readout::LEAST_RIDGE;
 pub(crate) use scaling::outputs;
 

@@ -1,4 +1,4 @@
-//! Polar coordinates about a corner, and points that crowd toward it.
+//! Polar coordinates about a corner or a round hole, and points that crowd toward it.
 //!
 //! The plane is that of x and y or, for diffusion along one axis, that of x and √t. A boundary value
 //! that disagrees with the initial one then makes a corner like any other.
@@ -6,7 +6,7 @@
 use std::f64::consts::{FRAC_PI_4, PI, TAU};
 
 use porepinn_physics::expr::Binary;
-use porepinn_physics::{Expr, Locus, Place, Point, Problem, Sample, Symbol, TIME, value_at};
+use porepinn_physics::{Expr, Locus, Place, Point, Problem, Sample, Shape, Symbol, TIME, value_at};
 use rand::RngExt;
 
 use super::corners::corners;
@@ -34,6 +34,8 @@ pub(crate) struct Corner {
     size: f64,
     /// For a corner in time, the first time and the c for which the second axis is √(c (t - first)).
     time: Option<(f64, f64)>,
+    /// For a round hole, such as a well, its radius.
+    hole: Option<f64>,
 }
 
 /// The diffusivity of a region's first equation that has one, unless that depends on the fields.
@@ -46,6 +48,19 @@ fn diffusivity(problem: &Problem, region: usize, point: &Point) -> Option<f64> {
     ratios.map(|ratio| value_at(ratio, point, &problem.values())).find(|&ratio| ratio.is_normal() && ratio > 0.0)
 }
 
+/// The centre and radius of each disc that is cut out of a shape, or of which a `hole` is made.
+fn round_holes(shape: &Shape, hole: bool) -> Vec<([f64; 2], f64)> {
+    match shape {
+        Shape::Ball { centre, radius } if hole => vec![([centre[0], centre[1]], *radius)],
+        Shape::Named(_, inner) => round_holes(inner, hole),
+        Shape::Union(parts) => parts.iter().flat_map(|part| round_holes(part, hole)).collect(),
+        Shape::Holed { outer, holes } if !hole => {
+            holes.iter().flat_map(|part| round_holes(part, true)).chain(round_holes(outer, false)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
 impl Corner {
     /// The corners of a region about which polar coordinates can serve.
     pub fn all(problem: &Problem, region: usize) -> Vec<Self> {
@@ -56,6 +71,10 @@ impl Corner {
             [0, 1] => corners(&problem.regions[region].shape)
                 .into_iter()
                 .filter_map(|at| Self::in_space(problem, region, at))
+                .chain(round_holes(&problem.regions[region].shape, false).into_iter().map(|(at, radius)| {
+                    let size = (max[0] - min[0]).hypot(max[1] - min[1]);
+                    Self { region, at, inward: 0.0, half_angle: PI, size, time: None, hole: Some(radius) }
+                }))
                 .collect(),
             [0, TIME] if !Expr::symbols(&residuals).iter().any(is_wave) => {
                 let (length, duration) = (max[0] - min[0], max[TIME] - min[TIME]);
@@ -63,7 +82,7 @@ impl Corner {
                     let own = diffusivity(problem, region, &[end, 0.0, 0.0, min[TIME]]);
                     let rate = own.map_or(length * length / duration, |own| STRETCH * own);
                     let (size, time) = (length.hypot((rate * duration).sqrt()), Some((min[TIME], rate)));
-                    Self { region, at: [end, 0.0], inward, half_angle: FRAC_PI_4, size, time }
+                    Self { region, at: [end, 0.0], inward, half_angle: FRAC_PI_4, size, time, hole: None }
                 };
                 [(min[0], FRAC_PI_4), (max[0], 3.0 * FRAC_PI_4)].map(corner).into()
             }
@@ -74,7 +93,7 @@ impl Corner {
     fn in_space(problem: &Problem, region: usize, at: [f64; 2]) -> Option<Self> {
         let (shape, (min, max)) = (&problem.regions[region].shape, problem.bounds(region));
         let size = (max[0] - min[0]).hypot(max[1] - min[1]);
-        let mut corner = Self { region, at, inward: 0.0, half_angle: 0.0, size, time: None };
+        let mut corner = Self { region, at, inward: 0.0, half_angle: 0.0, size, time: None, hole: None };
         let angles = (0..PROBES).map(|probe| TAU * (probe as f64 + 0.5) / PROBES as f64);
         let inside: Vec<_> = angles.filter(|&angle| shape.contains(&corner.point(corner.finest(), angle))).collect();
         corner.inward =
@@ -105,7 +124,7 @@ impl Corner {
     }
 
     pub fn is_near(&self, point: &Point) -> bool {
-        self.polar(point).0 < NEAR * self.size
+        self.polar(point).0 < NEAR * self.size + self.hole.unwrap_or(0.0)
     }
 
     /// A network's inputs: the logarithm of the distance, and the angle, each from -1 to 1.
@@ -115,14 +134,25 @@ impl Corner {
         let root = |(first, rate): (f64, f64)| (rate * (Expr::coordinate(TIME) - first)).max(behind * behind).sqrt();
         let x = Expr::coordinate(0) - (self.at[0] - behind * cos);
         let y = self.time.map_or(Expr::coordinate(1), root) - (self.at[1] - behind * sin);
+        if let Some(radius) = self.hole {
+            // The angle goes all the way round, so it is given by its cosine and sine.
+            let distance = (x * x + y * y).sqrt();
+            return vec![
+                2.0 * (distance / radius).ln() / (1.0 + self.size / radius).ln() - 1.0,
+                x / distance,
+                y / distance,
+            ];
+        }
         let outward = (1.0 + (x * x + y * y).sqrt() / self.finest()).ln() / (1.0 + self.size / self.finest()).ln();
         vec![2.0 * outward - 1.0, (cos * y - sin * x).combine(Binary::Atan2, cos * x + sin * y) / self.half_angle]
     }
 
     /// So many distances, evenly along the part of the first input that other points do not cover.
     fn radii(&self, count: usize, shift: f64) -> impl Iterator<Item = f64> {
-        let fractions = (0..count).map(move |index| 0.02 + 0.78 * (index as f64 + shift) / count as f64);
-        fractions.map(|fraction| self.finest() * ((1.0 + self.size / self.finest()).powf(fraction) - 1.0))
+        let first = if self.hole.is_some() { 0.0 } else { 0.02 };
+        let fractions = (0..count).map(move |index| first + (0.8 - first) * (index as f64 + shift) / count as f64);
+        let (least, start) = self.hole.map_or((self.finest(), 1.0), |radius| (radius, 0.0));
+        fractions.map(move |fraction| least * ((1.0 + self.size / least).powf(fraction) - start))
     }
 
     /// Adds points that crowd toward it: so many inside, and others along its two sides.
@@ -132,7 +162,10 @@ impl Corner {
             let shift: f64 = rng.random();
             match place.locus {
                 Locus::Interior if place.region == self.region => {
-                    let turn = |index: usize| (PI * (shift + 0.618_033_988_75 * index as f64).fract()).cos();
+                    let turn = |index: usize| {
+                        let share = (shift + 0.618_033_988_75 * index as f64).fract();
+                        if self.hole.is_some() { 2.0 * share - 1.0 } else { (PI * share).cos() }
+                    };
                     let new = self
                         .radii(inside, shift)
                         .enumerate()
@@ -144,6 +177,7 @@ impl Corner {
                 }
                 Locus::Interior | Locus::Pinned(_) => {}
                 Locus::Initial if place.region != self.region => {}
+                _ if self.hole.is_some() => {}
                 _ => self.add_along_sides(samples, 2 * inside.isqrt(), shift),
             }
         }

@@ -24,9 +24,12 @@ const OPEN: f64 = 0.3;
 /// The ridge that stands for "no knowledge" when testing whether the physics pins the fields.
 const OPEN_RIDGE: f64 = 1e-9;
 
-/// If a residual of one can hide a relative change this large, the fields are not pinned: where
-/// some condition seems to be missing, and where none does.
-const MOST_AMPLIFICATION: [f64; 2] = [1e2, 1e5];
+/// Fields are pinned if a residual of one can hide only a relative change below this range, and
+/// open if it can hide one above.
+const DOUBTFUL: std::ops::Range<f64> = 20.0..1e6;
+
+/// In between, they are open if a larger network can hide this many times more.
+const GROWTH: f64 = 10.0;
 
 /// The uncertainty of a surrogate.
 #[derive(Clone, Debug)]
@@ -147,15 +150,25 @@ pub(super) fn open_network(
     spreads(session, &candidate.surrogate, &free, factor).into_iter().find(is_open).map(|(whole, _)| whole.network)
 }
 
+/// The relative change of the fields that a residual of one in the physics can hide.
+fn amplification(session: &mut Session, candidate: &Candidate) -> f64 {
+    let (surrogate, free) = (&candidate.surrogate, candidate.free(&[]));
+    let mut system = System::new(session.meter, session.problem, &candidate.points, surrogate, false);
+    system.weigh(surrogate, &mut Noise::default());
+    let triangle = system.factor_physics(surrogate, &free, Ridge { anchor: 0.0, damping: OPEN_RIDGE });
+    let inverse = sketch(session.meter, &triangle, free.count(), COLUMNS);
+    spreads(session, surrogate, &free, inverse.view()).iter().map(|entry| entry.1).fold(0.0, f64::max)
+}
+
 /// Whether the physics alone leaves no change of the fields that its residuals would not show.
 pub(crate) fn is_pinned(session: &mut Session, rough: &Candidate) -> bool {
-    let free = rough.free(&[]);
-    let mut system = System::new(session.meter, session.problem, &rough.points, &rough.surrogate, false);
-    system.weigh(&rough.surrogate, &mut Noise::default());
-    let triangle = system.factor_physics(&rough.surrogate, &free, Ridge { anchor: 0.0, damping: OPEN_RIDGE });
-    let inverse = sketch(session.meter, &triangle, free.count(), COLUMNS);
-    let most = MOST_AMPLIFICATION[usize::from(session.problem.is_enclosed())];
+    let first = amplification(session, rough);
     // A first solve that is not finite is reported as that.
-    !rough.verdict.residual.is_finite()
-        || spreads(session, &rough.surrogate, &free, inverse.view()).iter().all(|entry| entry.1 <= most)
+    if !rough.verdict.residual.is_finite() || first < DOUBTFUL.start {
+        return true;
+    }
+    let units = session.settings.units.take();
+    let finer = DOUBTFUL.contains(&first).then(|| auto::carry(session, rough, 1, &[])).flatten();
+    session.settings.units = units;
+    finer.is_some_and(|finer| amplification(session, &finer) < GROWTH * first)
 }

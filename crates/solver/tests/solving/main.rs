@@ -106,6 +106,33 @@ fn a_boundary_value_may_disagree_with_the_initial_one() {
 }
 
 #[test]
+fn a_narrow_well_gets_networks_of_its_own() {
+    let built = build(
+        r#"(
+            regions: {"aquifer": Holed(Box(x: (-100, 100), y: (-60, 100)), [Disc(centre: (0, 0), radius: 0.1)])},
+            fields: {"aquifer": ["h"]},
+            equations: {"aquifer": ["laplacian(h) = 0"]},
+            conditions: {"outer": ["h = ln(x^2 + y^2) + x/50"], "holes": ["dn(h) = -20 + nx/50"]},
+            solution: {"h": "ln(x^2 + y^2) + x/50"},
+        )"#,
+    );
+    let solution = run(&built, "stages=readout tolerance=1e-4", &mut ());
+    assert_eq!(solution.status, Status::Converged);
+    assert!(rms_error(&built, &solution, "h") < 1e-2, "{}", rms_error(&built, &solution, "h"));
+}
+
+#[test]
+fn transport_needs_its_inflow() {
+    for (inflow, status) in [("", Status::Underdetermined), (r#""left": ["u = -sin(2*t)"]"#, Status::Converged)] {
+        let case = format!(
+            r#"(regions: {{"pipe": Interval(0, 1)}}, time: (0, 1), fields: {{"pipe": ["u"]}},
+                equations: {{"pipe": ["dt(u) + 2*dx(u) = 0"]}}, conditions: {{"initial": ["u = sin(x)"], {inflow}}})"#
+        );
+        assert_eq!(run(&build(&case), "", &mut ()).status, status);
+    }
+}
+
+#[test]
 fn deep_networks_reach_what_is_asked() {
     let built = build("terzaghi");
     let solution = run(&built, "hidden=2x8 points=256 tolerance=1e-3", &mut ());
