@@ -184,7 +184,9 @@ impl Goal {
                 true => !slow || residual < needed * gain.powi(4),
                 false => {
                     gain > 1.5
-                        && flops < DIGIT_FLOPS[usize::from(candidate.assimilates)] * gain.log10().max(1.0).powi(4)
+                        && flops
+                            < DIGIT_FLOPS[usize::from(candidate.assimilates || residual > 1e-6)]
+                                * gain.log10().max(1.0).powi(4)
                 }
             }
     }
@@ -239,8 +241,8 @@ pub(crate) fn climb(session: &mut Session, mut best: Candidate, goal: Goal) -> C
 /// The most operations that one step may take.
 const MOST_FLOPS: f64 = 4e11;
 
-/// The operations that one more digit is worth, in a forward solve and in a continuation. More
-/// digits at once are worth far more.
+/// The operations that one more digit is worth: beyond the sixth of a forward solve, and
+/// otherwise. More digits at once are worth far more.
 const DIGIT_FLOPS: [f64; 2] = [5e9, 1e10];
 
 /// A rung that gains less than this factor may have met a singularity.
