@@ -45,6 +45,16 @@ fn every_method_reaches_the_bottom_of_rosenbrocks_valley() {
 }
 
 #[test]
+fn limited_memory_keeps_up_with_dense_bfgs_on_a_stiff_bowl() {
+    let bowl = |x: &[f64], gradient: &mut [f64]| {
+        (0..x.len()).for_each(|i| gradient[i] = 1.1_f64.powi(i as i32) * x[i]);
+        1.0 + (0..x.len()).map(|i| 0.5 * gradient[i] * x[i]).sum::<f64>()
+    };
+    let [limited, dense] = [Method::LBfgs, Method::Bfgs].map(|method| minimise(method, bowl, &mut [1.0; 120]).1);
+    assert!(limited < dense, "{limited} steps against {dense}");
+}
+
+#[test]
 fn every_step_meets_the_strong_wolfe_conditions() {
     for method in METHODS {
         let mut optimiser = QuasiNewton::new(method, 8);

@@ -7,7 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::Pair;
 use crate::vector::{add_scaled, dot, scale};
 
-const PAIRS: usize = 50;
+/// The pairs kept: as many as fit in 64 MB, from 50 to 400. The losses of networks are so badly
+/// conditioned that a long memory saves far more evaluations than it costs.
+fn capacity(unknowns: usize) -> usize {
+    (64_000_000 / (16 * unknowns)).clamp(50, 400)
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Limited {
@@ -21,7 +25,7 @@ impl Limited {
     }
 
     pub fn update(&mut self, pair: Pair) {
-        if self.pairs.len() == PAIRS {
+        if self.pairs.len() >= capacity(pair.step.len()) {
             self.pairs.pop_front();
         }
         self.pairs.push_back(pair);
@@ -30,7 +34,7 @@ impl Limited {
     /// `H vector`, by the two-loop recursion.
     pub fn times(&self, vector: &[f64]) -> Vec<f64> {
         let mut result = vector.to_vec();
-        let mut shares = [0.0; PAIRS];
+        let mut shares = vec![0.0; self.pairs.len()];
         for (pair, share) in self.pairs.iter().zip(&mut shares).rev() {
             *share = dot(&pair.step, &result) / pair.curvature;
             add_scaled(&mut result, -*share, &pair.change);

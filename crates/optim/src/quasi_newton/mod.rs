@@ -18,7 +18,7 @@ use line_search::{Outcome, search};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Method {
-    /// From the last 50 steps; time and memory grow as `n`.
+    /// From the last 400 steps, or as few as 50 to stay near 64 MB; time and memory grow as `n`.
     LBfgs,
     /// Dense BFGS; time and memory grow as `n²`.
     Bfgs,
