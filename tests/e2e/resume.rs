@@ -20,7 +20,8 @@ fn ctrl_c_saves_the_run_which_no_other_may_touch_meanwhile() {
         sleep(Duration::from_millis(20));
     }
     let (rival, early) = (desk.call(&format!("{run} --overwrite")), desk.call("predict run --grid 3"));
-    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    // `timeout` signals twice in a row, which must not count as a second Ctrl-C.
+    Command::new("sh").args(["-c", &format!("kill -INT {0}; kill -TERM {0}", child.id())]).status().unwrap();
     Outcome::of(child).exits(130).says(&["saved in run"]);
     rival.exits(2).says(&["another run is writing"]);
     early.exits(2).says(&["has not ended"]);
