@@ -94,7 +94,7 @@ fn points(problem: &Problem, region: usize, layout: Layout) -> Result<Vec<Point>
         Layout::Grid(side) => {
             let (min, mut max) = shape.bounds();
             max[TIME] = 1.0;
-            grid((min, max), &axes, side)
+            grid((min, max), &axes, &[side; 4])
         }
     };
     points.retain(|point| shape.contains(point) && region.shape.contains(point));

@@ -5,10 +5,9 @@ use std::path::Path;
 
 use porepinn_io::{CaseFile, Columns, Error, Mesh, Points, vtk_series, write_atomic};
 use porepinn_physics::case::Source;
-use porepinn_physics::{Point, Quantity, TIME, Unit};
+use porepinn_physics::{Quantity, TIME, Unit, grid};
 
 use crate::Run;
-use crate::score::bounds;
 
 /// The most points that a grid may have.
 pub const MAX_GRID: usize = 20_000_000;
@@ -77,16 +76,7 @@ impl Run {
                 "the grid needs about {needed:.1} GB and the system allows {allowed:.1}; use fewer points or quantities"
             )));
         }
-        let (min, max) = bounds(problem, 0..problem.regions.len());
-        let point = |mut index: usize| {
-            let mut point: Point = [0.0; 4];
-            for (&axis, side) in axes.iter().zip(&sides) {
-                point[axis] = min[axis] + (max[axis] - min[axis]) * (index % side) as f64 / (side - 1) as f64;
-                index /= side;
-            }
-            point
-        };
-        let points = (0..count).map(point).collect();
+        let points = grid(problem.joint_bounds(0..problem.regions.len()), &axes, &sides);
         let axes = axes.iter().map(|&axis| (axis, problem.axes.units[axis].clone())).collect();
         self.predict(Points { points, axes }, Some(sides), names)
     }

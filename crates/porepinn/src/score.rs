@@ -100,14 +100,6 @@ pub(crate) fn natural_measure(problem: &Problem) -> Measure {
     if problem.regions.iter().any(|region| region.observed.is_some()) { Measure::Rms } else { Measure::RelativeL2 }
 }
 
-/// The least and greatest coordinates of these regions together.
-pub(crate) fn bounds(problem: &Problem, regions: impl Iterator<Item = usize>) -> (Point, Point) {
-    let join = |a: (Point, Point), b: (Point, Point)| {
-        (std::array::from_fn(|axis| a.0[axis].min(b.0[axis])), std::array::from_fn(|axis| a.1[axis].max(b.1[axis])))
-    };
-    regions.map(|region| problem.bounds(region)).reduce(join).unwrap_or_default()
-}
-
 impl<'a> Scorer<'a> {
     pub fn new(setup: &'a Setup) -> Self {
         let problem = &setup.problem;
@@ -116,8 +108,8 @@ impl<'a> Scorer<'a> {
                 Some(table) => (table.points.clone(), table.values.clone()),
                 None => {
                     setup.truth.values(&quantity.name, &[]).filter(|_| quantity.primary)?;
-                    let bounds = bounds(problem, quantity.parts.iter().map(|part| part.0));
-                    let mut points = grid(bounds, &quantity.axes, SIDES[quantity.axes.len()]);
+                    let bounds = problem.joint_bounds(quantity.parts.iter().map(|part| part.0));
+                    let mut points = grid(bounds, &quantity.axes, &[SIDES[quantity.axes.len()]; 4]);
                     points.retain(|point| quantity.exists(problem, point));
                     let values = points.par_chunks(512).filter_map(|points| setup.truth.values(&quantity.name, points));
                     let values: Vec<_> = values.flatten_iter().collect();

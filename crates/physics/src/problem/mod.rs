@@ -188,6 +188,14 @@ impl Problem {
         (min, max)
     }
 
+    /// The same of several regions together.
+    pub fn joint_bounds(&self, regions: impl Iterator<Item = usize>) -> (Point, Point) {
+        let join = |a: (Point, Point), b: (Point, Point)| {
+            (std::array::from_fn(|axis| a.0[axis].min(b.0[axis])), std::array::from_fn(|axis| a.1[axis].max(b.1[axis])))
+        };
+        regions.map(|region| self.bounds(region)).reduce(join).unwrap_or_default()
+    }
+
     /// Whether a point lies in the part of some region that is seen.
     pub fn is_observed(&self, region: usize, point: &Point) -> bool {
         self.regions[region].observed.as_ref().is_some_and(|seen| seen.contains(point))
@@ -195,24 +203,24 @@ impl Problem {
 
     /// The points of a grid over a region, with `side` of them along each axis.
     pub fn grid(&self, region: usize, side: usize) -> Vec<Point> {
-        let mut points = grid(self.bounds(region), &self.axes.present(), side);
+        let mut points = grid(self.bounds(region), &self.axes.present(), &[side; 4]);
         points.retain(|point| self.regions[region].shape.contains(point));
         points
     }
 }
 
-/// A grid between two corners with `side` points along each of `axes`, the first changing fastest.
-pub fn grid((min, max): (Point, Point), axes: &[usize], side: usize) -> Vec<Point> {
+/// A grid between two corners with so many points along each of `axes`, the first changing fastest.
+pub fn grid((min, max): (Point, Point), axes: &[usize], sides: &[usize]) -> Vec<Point> {
     let point = |mut index: usize| {
         let mut point = min;
-        for &axis in axes {
+        for (&axis, &side) in axes.iter().zip(sides) {
             let fraction = (index % side) as f64 / (side.max(2) - 1) as f64;
             point[axis] = min[axis] + fraction * (max[axis] - min[axis]);
             index /= side;
         }
         point
     };
-    (0..side.pow(axes.len() as u32)).map(point).collect()
+    (0..sides[..axes.len()].iter().product()).map(point).collect()
 }
 
 /// The value of an expression of coordinates and parameters; any other symbol gives NaN.

@@ -17,7 +17,7 @@ pub(super) fn list() -> Result<Vec<Table>, Error> {
 
 pub(super) fn check(setup: &Setup) -> Vec<Table> {
     let problem = &setup.problem;
-    let (min, max) = crate::score::bounds(problem, 0..problem.regions.len());
+    let (min, max) = problem.joint_bounds(0..problem.regions.len());
     let axis = |axis: usize| {
         let unit = &problem.axes.units[axis];
         vec![problem.axes.name(axis), show(unit.from_si(min[axis])), show(unit.from_si(max[axis])), unit.to_string()]

@@ -37,10 +37,7 @@ impl<'a> Subject<'a> {
         let sets = problem.readings.iter().filter(|set| set.quantity == quantity.name);
         let readings = sets.flat_map(|set| set.points.iter().zip(&set.values));
         let readings = readings.map(|(&point, &value)| (point, quantity.unit.from_si(value))).collect();
-        let join = |a: (Point, Point), b: (Point, Point)| {
-            (std::array::from_fn(|axis| a.0[axis].min(b.0[axis])), std::array::from_fn(|axis| a.1[axis].max(b.1[axis])))
-        };
-        let bounds = quantity.parts.iter().map(|part| problem.bounds(part.0)).reduce(join).unwrap_or_default();
+        let bounds = problem.joint_bounds(quantity.parts.iter().map(|part| part.0));
         Self { run, problem, quantity, readings, bounds }
     }
 
