@@ -32,10 +32,17 @@ pub(crate) struct Corner {
     half_angle: f64,
     /// The region's diagonal.
     size: f64,
-    /// For a corner in time, the first time and the c for which the second axis is √(c (t - first)).
-    time: Option<(f64, f64)>,
-    /// For a round hole, such as a well, its radius.
-    hole: Option<f64>,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Kind {
+    /// Where two sides meet, in the plane of x and y.
+    Space,
+    /// Where a boundary meets the first time. The second axis is √(rate (t - first)).
+    Time { first: f64, rate: f64 },
+    /// A round hole, such as a well.
+    Hole { radius: f64 },
 }
 
 /// The diffusivity of a region's first equation that has one, unless that depends on the fields.
@@ -73,7 +80,7 @@ impl Corner {
                 .filter_map(|at| Self::in_space(problem, region, at))
                 .chain(round_holes(&problem.regions[region].shape, false).into_iter().map(|(at, radius)| {
                     let size = (max[0] - min[0]).hypot(max[1] - min[1]);
-                    Self { region, at, inward: 0.0, half_angle: PI, size, time: None, hole: Some(radius) }
+                    Self { region, at, inward: 0.0, half_angle: PI, size, kind: Kind::Hole { radius } }
                 }))
                 .collect(),
             [0, TIME] if !Expr::symbols(&residuals).iter().any(is_wave) => {
@@ -81,8 +88,8 @@ impl Corner {
                 let corner = |(end, inward): (f64, f64)| {
                     let own = diffusivity(problem, region, &[end, 0.0, 0.0, min[TIME]]);
                     let rate = own.map_or(length * length / duration, |own| STRETCH * own);
-                    let (size, time) = (length.hypot((rate * duration).sqrt()), Some((min[TIME], rate)));
-                    Self { region, at: [end, 0.0], inward, half_angle: FRAC_PI_4, size, time, hole: None }
+                    let (size, kind) = (length.hypot((rate * duration).sqrt()), Kind::Time { first: min[TIME], rate });
+                    Self { region, at: [end, 0.0], inward, half_angle: FRAC_PI_4, size, kind }
                 };
                 [(min[0], FRAC_PI_4), (max[0], 3.0 * FRAC_PI_4)].map(corner).into()
             }
@@ -93,7 +100,7 @@ impl Corner {
     fn in_space(problem: &Problem, region: usize, at: [f64; 2]) -> Option<Self> {
         let (shape, (min, max)) = (&problem.regions[region].shape, problem.bounds(region));
         let size = (max[0] - min[0]).hypot(max[1] - min[1]);
-        let mut corner = Self { region, at, inward: 0.0, half_angle: 0.0, size, time: None, hole: None };
+        let mut corner = Self { region, at, inward: 0.0, half_angle: 0.0, size, kind: Kind::Space };
         let angles = (0..PROBES).map(|probe| TAU * (probe as f64 + 0.5) / PROBES as f64);
         let inside: Vec<_> = angles.filter(|&angle| shape.contains(&corner.point(corner.finest(), angle))).collect();
         corner.inward =
@@ -114,27 +121,37 @@ impl Corner {
 
     fn point(&self, distance: f64, angle: f64) -> Point {
         let [x, y] = [self.at[0] + distance * angle.cos(), self.at[1] + distance * angle.sin()];
-        self.time.map_or([x, y, 0.0, 0.0], |(first, rate)| [x, 0.0, 0.0, first + y * y / rate])
+        match self.kind {
+            Kind::Time { first, rate } => [x, 0.0, 0.0, first + y * y / rate],
+            _ => [x, y, 0.0, 0.0],
+        }
     }
 
     /// The distance and the angle of a point.
     fn polar(&self, point: &Point) -> (f64, f64) {
-        let y = self.time.map_or(point[1] - self.at[1], |(first, rate)| (rate * (point[TIME] - first)).sqrt());
+        let y = match self.kind {
+            Kind::Time { first, rate } => (rate * (point[TIME] - first)).sqrt(),
+            _ => point[1] - self.at[1],
+        };
         (y.hypot(point[0] - self.at[0]), y.atan2(point[0] - self.at[0]))
     }
 
     pub fn is_near(&self, point: &Point) -> bool {
-        self.polar(point).0 < NEAR * self.size + self.hole.unwrap_or(0.0)
+        let radius = if let Kind::Hole { radius } = self.kind { radius } else { 0.0 };
+        self.polar(point).0 < NEAR * self.size + radius
     }
 
     /// A network's inputs: the logarithm of the distance, and the angle, each from -1 to 1.
     pub fn inputs(&self) -> Vec<Expr> {
         // With the pole just outside, the corner itself has an angle.
         let ((sin, cos), behind) = (self.inward.sin_cos(), 1e-7 * self.finest());
-        let root = |(first, rate): (f64, f64)| (rate * (Expr::coordinate(TIME) - first)).max(behind * behind).sqrt();
+        let second = match self.kind {
+            Kind::Time { first, rate } => (rate * (Expr::coordinate(TIME) - first)).max(behind * behind).sqrt(),
+            _ => Expr::coordinate(1),
+        };
         let x = Expr::coordinate(0) - (self.at[0] - behind * cos);
-        let y = self.time.map_or(Expr::coordinate(1), root) - (self.at[1] - behind * sin);
-        if let Some(radius) = self.hole {
+        let y = second - (self.at[1] - behind * sin);
+        if let Kind::Hole { radius } = self.kind {
             // The angle goes all the way round, so it is given by its cosine and sine.
             let distance = (x * x + y * y).sqrt();
             return vec![
@@ -149,22 +166,25 @@ impl Corner {
 
     /// So many distances, evenly along the part of the first input that other points do not cover.
     fn radii(&self, count: usize, shift: f64) -> impl Iterator<Item = f64> {
-        let first = if self.hole.is_some() { 0.0 } else { 0.02 };
+        let (first, least, start) = match self.kind {
+            Kind::Hole { radius } => (0.0, radius, 0.0),
+            _ => (0.02, self.finest(), 1.0),
+        };
         let fractions = (0..count).map(move |index| first + (0.8 - first) * (index as f64 + shift) / count as f64);
-        let (least, start) = self.hole.map_or((self.finest(), 1.0), |radius| (radius, 0.0));
         fractions.map(move |fraction| least * ((1.0 + self.size / least).powf(fraction) - start))
     }
 
     /// Adds points that crowd toward it: so many inside, and others along its two sides.
     pub fn add_points(&self, session: &mut Session, points: &mut Points, inside: usize) {
         let (problem, mut rng) = (session.problem, session.stream());
+        let is_hole = matches!(self.kind, Kind::Hole { .. });
         for (place, samples) in problem.places.iter().zip(&mut points.0).filter(|entry| !entry.1.is_empty()) {
             let shift: f64 = rng.random();
             match place.locus {
                 Locus::Interior if place.region == self.region => {
                     let turn = |index: usize| {
                         let share = (shift + 0.618_033_988_75 * index as f64).fract();
-                        if self.hole.is_some() { 2.0 * share - 1.0 } else { (PI * share).cos() }
+                        if is_hole { 2.0 * share - 1.0 } else { (PI * share).cos() }
                     };
                     let new = self
                         .radii(inside, shift)
@@ -177,7 +197,7 @@ impl Corner {
                 }
                 Locus::Interior | Locus::Pinned(_) => {}
                 Locus::Initial if place.region != self.region => {}
-                _ if self.hole.is_some() => {}
+                _ if is_hole => {}
                 _ => self.add_along_sides(samples, 2 * inside.isqrt(), shift),
             }
         }
