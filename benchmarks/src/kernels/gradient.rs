@@ -4,15 +4,15 @@ use porepinn::Job;
 use porepinn::physics::geometry::stream;
 use porepinn::report::{Axis, Series, Style};
 use porepinn::solver::{Control, Observer, Progress};
-use porepinn_network::{Activation, Architecture, Channels, Level, Pass, Slopes, TILE};
+use porepinn_network::{Activation, Architecture, Channels, Level, Pass, Reach, Slopes, TILE};
 use serde_json::json;
 
 use super::{SPEED_UP, rate, solve};
 use crate::harness::statistics::{median, time};
 use crate::harness::{Findings, Result};
 
-/// The published consolidation set-up carries u, u_z, u_t and u_zz at 10,000 points, and u at 2103.
-const CONSOLIDATION_ROWS: usize = 4 * 10_000 + 2103;
+/// The published consolidation set-up carries u, u_z and u_zz - u_t at 10,000 points, and u at 2103.
+const CONSOLIDATION_ROWS: usize = 3 * 10_000 + 2103;
 
 /// Notes when each step ends, and stops the solve once it has enough.
 struct Stopwatch(Vec<f64>);
@@ -85,7 +85,7 @@ pub fn levels(findings: &mut Findings, peak: f64) -> Result {
         activation: Activation::Tanh,
         slopes: Slopes::Layer,
     };
-    let (channels, weights) = (Channels { first: 2, second: vec![vec![(0, 0)]] }, network.xavier(&mut stream(0, 0)));
+    let (channels, weights) = (Channels { first: 1, second: vec![vec![(0, 0)]] }, network.xavier(&mut stream(0, 0)));
     let mut gradient = vec![0.0; weights.len()];
     for level in Level::available() {
         let mut pass = Pass::with_level(&network, &channels, level);
@@ -94,7 +94,7 @@ pub fn levels(findings: &mut Findings, peak: f64) -> Result {
         }
         let seconds = time(21, || {
             for _ in 0..TILES {
-                pass.forward(&weights);
+                pass.forward(&weights, Reach::Shape);
                 (0..channels.count()).for_each(|channel| *pass.seed_mut(0, channel) = [1.0; TILE]);
                 pass.backward(&weights, &mut gradient);
             }

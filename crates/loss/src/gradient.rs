@@ -94,7 +94,8 @@ impl Group {
             evaluation.add_input_slopes(&mut slopes);
         };
         for tile in &self.tiles {
-            block.kernels[tile.kernel].evaluate(&tile.known, surrogate, true, |evaluation| back(tile, evaluation));
+            let kernel = &block.kernels[tile.kernel];
+            kernel.evaluate(&tile.known, surrogate, Some(free.reach), |evaluation| back(tile, evaluation));
         }
         for (total, slope) in sum[free.weight_count()..].iter_mut().zip(slopes) {
             *total += slope.iter().sum::<f64>();

@@ -127,7 +127,7 @@ impl Group {
                 None => line.weight,
             };
             let mut written = Vec::new();
-            block.kernels[tile.kernel].evaluate(&tile.known, surrogate, true, |evaluation| {
+            block.kernels[tile.kernel].evaluate(&tile.known, surrogate, Some(free.reach), |evaluation| {
                 evaluation.clear_seeds();
                 evaluation.seed(term, &factor);
                 for (network, pass) in evaluation.passes() {
@@ -135,7 +135,7 @@ impl Group {
                     let start: usize = networks[..position].iter().map(|&other| free.columns[other].len()).sum();
                     let range = start..start + free.columns[network].len();
                     let out = lanes[range.clone()].as_flattened_mut();
-                    match free.readout {
+                    match free.is_readout() {
                         true => pass.readout_jacobian(out, TILE),
                         false => pass.jacobian(&surrogate.weights[network], out, TILE),
                     }

@@ -83,8 +83,12 @@ impl Kernel {
         let mut exprs: Vec<_> = exprs.iter().map(|&expr| ansatz.apply(expr)).collect();
         let (mut uses, mut carried, mut jets) = (Vec::new(), Vec::new(), Vec::new());
         let is_live = |symbol: &Symbol| matches!(symbol, Symbol::Parameter(index) if live.contains(index));
+        let fixed = |symbol| match symbol {
+            Symbol::Parameter(index) if !is_live(&symbol) => Some(surrogate.parameters[index]),
+            _ => None,
+        };
         for (network, spec) in ansatz.networks.iter().enumerate() {
-            if let Some(found) = Carried::find(&mut exprs, &spec.outputs) {
+            if let Some(found) = Carried::find(&mut exprs, &spec.outputs, fixed) {
                 uses.push(Use {
                     network,
                     channels: found.channels(),

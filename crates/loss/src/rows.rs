@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::ops::Range;
 
-use porepinn_network::TILE;
+use porepinn_network::{Reach, TILE};
 use rayon::prelude::*;
 
 use crate::kernel::Kernel;
@@ -96,7 +96,7 @@ impl Group {
     pub fn update_residuals(&mut self, block: &Block, surrogate: &Surrogate) {
         self.start_residuals();
         for tile in &self.tiles {
-            block.kernels[tile.kernel].evaluate(&tile.known, surrogate, false, |evaluation| {
+            block.kernels[tile.kernel].evaluate(&tile.known, surrogate, None, |evaluation| {
                 Self::add_values(&mut self.lines, tile, evaluation);
             });
         }
@@ -114,7 +114,7 @@ impl Group {
     fn sizes(&self, block: &Block, surrogate: &Surrogate) -> Vec<Lane> {
         let mut sizes = vec![[0.0; TILE]; self.lines.len()];
         for tile in &self.tiles {
-            block.kernels[tile.kernel].evaluate(&tile.known, surrogate, true, |evaluation| {
+            block.kernels[tile.kernel].evaluate(&tile.known, surrogate, Some(Reach::Readout), |evaluation| {
                 for (term, size) in sizes.iter_mut().enumerate() {
                     let mut sum = [0.0; TILE];
                     evaluation.sensitivities(term, |_, square| sum = from_fn(|lane| sum[lane] + square[lane]));
@@ -221,7 +221,7 @@ impl Loss {
             group.update_residuals(block, surrogate);
             let mut emphases = vec![[1.0; TILE]; sizes.len()];
             if let Some(tile) = group.tiles.first().filter(|tile| tile.taps.is_none()) {
-                block.kernels[tile.kernel].evaluate(&tile.known, surrogate, false, |evaluation| {
+                block.kernels[tile.kernel].evaluate(&tile.known, surrogate, None, |evaluation| {
                     emphases.iter_mut().enumerate().for_each(|(term, emphasis)| *emphasis = evaluation.emphasis(term));
                 });
             }
@@ -243,7 +243,7 @@ impl Loss {
             let mut sums = vec![vec![0.0; surrogate.scales.len()]; block.names.len()];
             for group in &self.groups[block.groups.clone()] {
                 for tile in &group.tiles {
-                    block.kernels[tile.kernel].evaluate(&tile.known, surrogate, true, |evaluation| {
+                    block.kernels[tile.kernel].evaluate(&tile.known, surrogate, Some(Reach::Readout), |evaluation| {
                         for (term, sum) in sums.iter_mut().enumerate() {
                             let weight = tile.scatter(&group.lines[term].weight);
                             evaluation.sensitivities(term, |output, square| {

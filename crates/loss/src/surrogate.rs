@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use porepinn_network::Architecture;
+use porepinn_network::{Architecture, Reach};
 use porepinn_physics::Ansatz;
 use serde::{Deserialize, Serialize};
 
@@ -58,8 +58,8 @@ impl Surrogate {
 /// the parameters.
 #[derive(Clone, Debug)]
 pub struct Free {
-    /// Whether only the last layers are free.
-    pub readout: bool,
+    /// Which weights are free. A frozen shape keeps its place in the vector, with a derivative of zero.
+    pub reach: Reach,
     /// The free weights of each network.
     pub(crate) weights: Vec<Range<usize>>,
     /// Where those stand in the vector.
@@ -69,8 +69,9 @@ pub struct Free {
 }
 
 impl Free {
-    /// Frees the last layers or all layers, and the given parameters.
-    pub fn new(surrogate: &Surrogate, readout: bool, parameters: &[usize]) -> Self {
+    /// Frees the weights within `reach`, and the given parameters.
+    pub fn new(surrogate: &Surrogate, reach: Reach, parameters: &[usize]) -> Self {
+        let readout = reach == Reach::Readout;
         let range = |layers: &Architecture| if readout { layers.readout() } else { 0..layers.weight_count() };
         let weights: Vec<_> = surrogate.architectures.iter().map(range).collect();
         let mut end = 0;
@@ -79,7 +80,12 @@ impl Free {
             end - range.len()..end
         };
         let columns = weights.iter().map(place).collect();
-        Self { readout, weights, columns, parameters: parameters.to_vec() }
+        Self { reach, weights, columns, parameters: parameters.to_vec() }
+    }
+
+    /// Whether only the last layers are free.
+    pub fn is_readout(&self) -> bool {
+        self.reach == Reach::Readout
     }
 
     /// The number of free weights.

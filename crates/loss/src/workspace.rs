@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::sync::PoisonError;
 
-use porepinn_network::{Pass, TILE};
+use porepinn_network::{Pass, Reach, TILE};
 
 use crate::kernel::{Kernel, Program, Source};
 use crate::{Lane, Surrogate};
@@ -47,13 +47,13 @@ impl Program {
 }
 
 impl Kernel {
-    /// Runs the networks and the expressions, with their partial derivatives if `slopes`, and hands
-    /// the result to `then`.
+    /// Runs the networks and the expressions, and hands the result to `then`. With `slopes`, it can be
+    /// differentiated by the live parameters and the weights within that reach.
     pub fn evaluate<T>(
         &self,
         known: &[Lane],
         surrogate: &Surrogate,
-        slopes: bool,
+        slopes: Option<Reach>,
         then: impl FnOnce(&mut Evaluation) -> T,
     ) -> T {
         let thread = rayon::current_thread_index().map_or(0, |index| index + 1) % self.workspaces.len();
@@ -73,9 +73,10 @@ impl Kernel {
                 *pass.input_mut(jet / channels, jet % channels) =
                     space.jets[self.jets.tape.output(used.first_jet + jet)];
             }
-            pass.forward(&surrogate.weights[used.network]);
+            let least = if used.moving { Reach::Hidden } else { Reach::Readout };
+            pass.forward(&surrogate.weights[used.network], slopes.map_or(Reach::Readout, |reach| reach.max(least)));
         }
-        let program = if slopes { &self.slopes } else { &self.values };
+        let program = if slopes.is_some() { &self.slopes } else { &self.values };
         program.run(&mut space.values, known, &space.passes, surrogate);
         then(&mut Evaluation { kernel: self, program, known, surrogate, space })
     }

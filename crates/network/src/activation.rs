@@ -28,25 +28,19 @@ pub enum Activation {
 /// needs the third.
 pub(crate) type Jet<S> = [Pack<S>; 4];
 
-/// The transcendental functions behind an activation. Every derivative is a polynomial in
-/// them, so they are all that the reverse pass needs to have kept.
+/// The transcendental functions behind an activation. Every derivative is a polynomial in them.
 pub(crate) type Basis<S> = [Pack<S>; 2];
 
+/// The most parameters that an activation has.
+pub(crate) const MOST_SHAPES: usize = 3;
+
 impl Activation {
+    #[inline(always)]
     pub(crate) fn initial_shape(self) -> &'static [f64] {
         match self {
             Self::AdaptiveSwish => &[1.0],
-            Self::Blend => &[1.0 / 3.0; 3],
+            Self::Blend => &[1.0 / 3.0; MOST_SHAPES],
             _ => &[],
-        }
-    }
-
-    /// How many entries of the basis differ.
-    #[inline(always)]
-    pub(crate) fn basis_count(self) -> usize {
-        match self {
-            Self::Sine | Self::Blend => 2,
-            _ => 1,
         }
     }
 

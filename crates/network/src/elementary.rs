@@ -32,11 +32,14 @@ const fn series<const TERMS: usize>(first: usize, step: usize, sign: f64) -> [f6
     coefficients
 }
 
+/// Horner's rule in x², on pairs of terms, which halves the chain of dependent operations.
 #[inline(always)]
 fn polynomial<S: Simd, const TERMS: usize>(x: Pack<S>, coefficients: [f64; TERMS]) -> Pack<S> {
-    let mut sum = x.constant(coefficients[TERMS - 1]);
-    for &coefficient in coefficients[..TERMS - 1].iter().rev() {
-        sum = sum.mul_add(x, x.constant(coefficient));
+    const { assert!(TERMS.is_multiple_of(2)) };
+    let square = x * x;
+    let mut sum = x.mul_add(x.constant(coefficients[TERMS - 1]), x.constant(coefficients[TERMS - 2]));
+    for &[even, odd] in coefficients[..TERMS - 2].as_chunks().0.iter().rev() {
+        sum = sum.mul_add(square, x.mul_add(x.constant(odd), x.constant(even)));
     }
     sum
 }

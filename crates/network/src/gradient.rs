@@ -20,11 +20,12 @@ impl<S: SumFour> Gradient<'_, S> {
     #[inline(always)]
     fn add_layer(mut self) {
         let mut unit = 0;
-        // Six units by four inputs are 24 registers.
+        // Six units by four inputs are 24 registers, and three are 12.
         if S::REGISTER_COUNT >= 32 {
             unit = self.add_units::<6>(unit);
             unit = self.add_units::<4>(unit);
         }
+        unit = self.add_units::<3>(unit);
         unit = self.add_units::<2>(unit);
         self.add_units::<1>(unit);
     }
@@ -72,11 +73,11 @@ impl<S: SumFour> Gradient<'_, S> {
             let adjoints = self.adjoints.rows(unit, UNITS, channel);
             let inputs = self.inputs.rows(input, INPUTS, channel);
             for register in 0..TILE / S::F64_LANES {
-                for (sums, adjoint) in sums.iter_mut().zip(adjoints) {
-                    let adjoint = S::as_simd_f64s(&adjoint.0).0[register];
-                    for (sum, input) in sums.iter_mut().zip(inputs) {
-                        let input = S::as_simd_f64s(&input.0).0[register];
-                        *sum = self.simd.mul_add_e_f64s(adjoint, input, *sum);
+                for (across, input) in inputs.iter().enumerate() {
+                    let input = S::as_simd_f64s(&input.0).0[register];
+                    for (sums, adjoint) in sums.iter_mut().zip(adjoints) {
+                        let adjoint = S::as_simd_f64s(&adjoint.0).0[register];
+                        sums[across] = self.simd.mul_add_e_f64s(adjoint, input, sums[across]);
                     }
                 }
             }

@@ -5,7 +5,7 @@
 //! It allocates only when it is made and uses one thread: the caller spreads tiles over threads.
 //!
 //! ```
-//! use porepinn_network::{Activation, Architecture, Channels, Pass, Slopes, TILE};
+//! use porepinn_network::{Activation, Architecture, Channels, Pass, Reach, Slopes, TILE};
 //!
 //! let architecture = Architecture {
 //!     inputs: 1,
@@ -20,7 +20,7 @@
 //! let mut pass = Pass::new(&architecture, &channels);
 //! *pass.input_mut(0, 0) = [0.5; TILE]; // x
 //! *pass.input_mut(0, 1) = [1.0; TILE]; // dx/dx
-//! pass.forward(&weights);
+//! pass.forward(&weights, Reach::Readout);
 //! assert!((pass.output(0, 2)[0] + 9.0 * 1.5_f64.sin()).abs() < 1e-14);
 //! ```
 
@@ -44,5 +44,5 @@ pub use architecture::Architecture;
 pub use block::TILE;
 pub use channels::Channels;
 pub use level::Level;
-pub use pass::Pass;
+pub use pass::{Pass, Reach};
 pub use slopes::{SLOPE_FACTOR, Slopes};

@@ -7,6 +7,18 @@ use crate::chain::Chain;
 use crate::layer::{Layer, Sweep};
 use crate::{Activation, Architecture, Channels, Level, TILE, gradient, jacobian, product};
 
+/// The weights by which a pass can be differentiated. Each includes those before it, and costs more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    /// Those of the read-out.
+    Readout,
+    /// Those of the hidden layers and their slopes, and the inputs. The shape is frozen: derivatives
+    /// by it are zero.
+    Hidden,
+    /// The activation's shape.
+    Shape,
+}
+
 /// Scratch for one network and one set of channels on one tile of points.
 ///
 /// Set the inputs and call [`forward`](Self::forward). Then set the seeds and call any of the
@@ -25,7 +37,7 @@ pub struct Pass {
     by_tuning: Vec<Row>,
 }
 
-/// What never changes between calls.
+/// What the forward and reverse sweeps agree on.
 struct Plan {
     level: Level,
     activation: Activation,
@@ -33,6 +45,7 @@ struct Plan {
     slopes: Range<usize>,
     shape: Range<usize>,
     readout: Range<usize>,
+    reach: Reach,
 }
 
 impl Plan {
@@ -40,7 +53,7 @@ impl Plan {
         assert_eq!(weights.len(), self.readout.end, "the weights are not this network's");
         let chain =
             Chain { activation: self.activation, shape: &weights[self.shape.clone()], channels: &self.channels };
-        Sweep { level: self.level, weights, slopes: &weights[self.slopes.clone()], chain }
+        Sweep { level: self.level, weights, slopes: &weights[self.slopes.clone()], chain, reach: self.reach }
     }
 }
 
@@ -68,6 +81,7 @@ impl Pass {
             slopes: architecture.slope_range(),
             shape: architecture.shape_range(),
             readout: architecture.readout(),
+            reach: Reach::Readout,
         };
         Self {
             inputs: Block::new(architecture.inputs, count),
@@ -87,8 +101,9 @@ impl Pass {
         self.inputs.checked_row_mut(input, channel)
     }
 
-    /// Computes every channel of every output.
-    pub fn forward(&mut self, weights: &[f64]) {
+    /// Computes every channel of every output, and keeps what reverse sweeps of this reach need.
+    pub fn forward(&mut self, weights: &[f64], reach: Reach) {
+        self.plan.reach = reach;
         let sweep = self.plan.sweep(weights);
         let mut below = &self.inputs;
         for layer in &mut self.layers {
@@ -163,6 +178,7 @@ impl Pass {
     /// down, fills `by_tuning`, and leaves the first layer's adjoints in `adjoints[0]`.
     fn reverse(&mut self, weights: &[f64], mut visit: impl FnMut(Range<usize>, &Block, &Block)) {
         let sweep = self.plan.sweep(weights);
+        assert!(sweep.reach >= Reach::Hidden, "the forward sweep kept nothing for the hidden layers");
         self.by_tuning.fill(Row::ZERO);
         let [current, below] = &mut self.adjoints;
         let mut range = self.plan.readout.clone();

@@ -1,6 +1,6 @@
 //! The vector functions against the standard library's, through a network of one unit.
 
-use porepinn_network::{Activation, Architecture, Channels, Level, Pass, Slopes, TILE};
+use porepinn_network::{Activation, Architecture, Channels, Level, Pass, Reach, Slopes, TILE};
 
 /// Calls `check(x, value, derivative)` for ± each magnitude on every instruction set.
 fn for_each(activation: Activation, magnitudes: &[f64], check: impl Fn(f64, f64, f64) -> bool) {
@@ -12,7 +12,7 @@ fn for_each(activation: Activation, magnitudes: &[f64], check: impl Fn(f64, f64,
         *pass.input_mut(0, 1) = [1.0; TILE];
         for tile in points.chunks(TILE) {
             pass.input_mut(0, 0)[..tile.len()].copy_from_slice(tile);
-            pass.forward(&[1.0, 0.0, 1.0, 0.0]);
+            pass.forward(&[1.0, 0.0, 1.0, 0.0], Reach::Readout);
             for (point, &x) in tile.iter().enumerate() {
                 let (value, derivative) = (pass.output(0, 0)[point], pass.output(0, 1)[point]);
                 assert!(

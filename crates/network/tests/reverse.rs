@@ -3,7 +3,7 @@
 mod common;
 
 use common::{Case, Sizes, assert_close, config, entries, sizes};
-use porepinn_network::{Activation, Channels, Level, Pass, Slopes, TILE};
+use porepinn_network::{Activation, Channels, Level, Pass, Reach, Slopes, TILE};
 use proptest::proptest;
 
 const STRIDE: usize = TILE + 3;
@@ -74,6 +74,20 @@ fn check_gradient_and_readout(case: &Case) {
     assert_eq!(gradient, before);
 }
 
+/// A shorter reach gives the same bits, as far as it goes.
+fn check_reaches(case: &Case) {
+    let mut pass = case.pass(Level::best());
+    let outputs =
+        |pass: &Pass| -> Vec<_> { entries(&case.seeds).map(|(at, channel, _)| *pass.output(at, channel)).collect() };
+    let (expected, mut full) = (outputs(&pass), jacobian(case, &mut pass));
+    for reach in [Reach::Readout, Reach::Hidden] {
+        pass.forward(&case.weights, reach);
+        assert_eq!(outputs(&pass), expected);
+    }
+    case.architecture.shape_range().for_each(|weight| full[weight * STRIDE..][..TILE].fill(0.0));
+    assert_eq!(jacobian(case, &mut pass), full);
+}
+
 proptest! {
     #![proptest_config(config(8))]
 
@@ -112,6 +126,11 @@ proptest! {
     #[test]
     fn gradient_and_readout_match_the_jacobian(sizes in sizes()) {
         sizes.cases().for_each(|case| check_gradient_and_readout(&case));
+    }
+
+    #[test]
+    fn a_shorter_reach_freezes_the_rest(sizes in sizes()) {
+        sizes.cases().for_each(|case| check_reaches(&case));
     }
 
     #[test]

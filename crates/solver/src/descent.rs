@@ -1,6 +1,7 @@
 //! Gradient methods on all weights: Adam with the ascent on point weights, and quasi-Newton.
 
 use porepinn_loss::{Free, Loss, Surrogate};
+use porepinn_network::Reach;
 use porepinn_optim::{Adam, Method, QuasiNewton, Stop};
 use porepinn_physics::Parameter;
 use serde::{Deserialize, Serialize};
@@ -32,9 +33,9 @@ fn encode(parameter: &Parameter, value: f64) -> f64 {
 }
 
 impl<'a> Objective<'a> {
-    fn new<'b: 'a>(session: &Session<'b>, losses: Vec<&'a mut Loss>, surrogate: &Surrogate, fitted: &[usize]) -> Self {
-        let parameters = fitted.iter().map(|&index| &session.problem.parameters[index]).collect();
-        Self { meter: session.meter, losses, free: Free::new(surrogate, false, fitted), parameters }
+    fn new<'b: 'a>(session: &Session<'b>, losses: Vec<&'a mut Loss>, free: Free) -> Self {
+        let parameters = free.parameters.iter().map(|&index| &session.problem.parameters[index]).collect();
+        Self { meter: session.meter, losses, free, parameters }
     }
 
     fn get(&self, surrogate: &Surrogate) -> Vec<f64> {
@@ -65,15 +66,6 @@ impl<'a> Objective<'a> {
             gradient[index] *= decode(parameter, x[index]).1;
         }
         loss
-    }
-
-    /// The entries that shape each network's activation, such as β.
-    fn shapes(&self, surrogate: &Surrogate) -> Vec<usize> {
-        let of = |(layers, columns): (&porepinn_network::Architecture, &std::ops::Range<usize>)| {
-            let start = columns.start;
-            layers.shape_range().map(move |index| start + index)
-        };
-        surrogate.architectures.iter().zip(&self.free.columns).flat_map(of).collect()
     }
 
     fn rows(&self) -> Vec<&Loss> {
@@ -143,7 +135,8 @@ pub(crate) fn adam(
     }
     let attention = loss.attention();
     let ascent = ascend.then(|| (attention.clone(), Adam::new(attention.len(), rate)));
-    let objective = Objective::new(session, vec![&mut *loss], surrogate, &session.problem.fitted());
+    let free = Free::new(surrogate, Reach::Shape, &session.problem.fitted());
+    let objective = Objective::new(session, vec![&mut *loss], free);
     let x = objective.get(surrogate);
     let memory = AdamMemory { descent: Adam::new(x.len(), rate), x, ascent, left: steps };
     let memory = session.drive(&mut AdamRun { objective, gradient: Vec::new() }, surrogate, memory);
@@ -154,7 +147,6 @@ pub(crate) fn adam(
 
 struct QuasiNewtonRun<'a> {
     objective: Objective<'a>,
-    frozen: Vec<usize>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -170,12 +162,8 @@ impl Stepper for QuasiNewtonRun<'_> {
     type Memory = QuasiNewtonMemory;
 
     fn step(&mut self, surrogate: &mut Surrogate, memory: &mut QuasiNewtonMemory) -> (f64, bool) {
-        let (meter, Self { objective, frozen }) = (self.objective.meter, self);
-        let mut evaluate = |x: &[f64], gradient: &mut [f64]| {
-            let loss = objective.evaluate(surrogate, x, gradient);
-            frozen.iter().for_each(|&index| gradient[index] = 0.0);
-            loss
-        };
+        let (meter, objective) = (self.objective.meter, &mut self.objective);
+        let mut evaluate = |x: &[f64], gradient: &mut [f64]| objective.evaluate(surrogate, x, gradient);
         let result = meter.time(Task::Updates, || memory.method.step(&mut evaluate, &mut memory.x));
         objective.set(surrogate, &memory.x);
         memory.left -= 1;
@@ -202,8 +190,8 @@ pub(crate) fn quasi_newton(
     if steps == 0 {
         return None;
     }
-    let objective = Objective::new(session, losses, surrogate, fitted);
-    let (x, frozen) = (objective.get(surrogate), objective.shapes(surrogate));
+    let objective = Objective::new(session, losses, Free::new(surrogate, Reach::Hidden, fitted));
+    let x = objective.get(surrogate);
     let memory = QuasiNewtonMemory { method: QuasiNewton::new(method, x.len()), x, left: steps, stop: None };
-    session.drive(&mut QuasiNewtonRun { objective, frozen }, surrogate, memory).stop
+    session.drive(&mut QuasiNewtonRun { objective }, surrogate, memory).stop
 }

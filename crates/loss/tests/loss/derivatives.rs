@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use ndarray::{Array1, Array2, Axis};
 use porepinn_loss::{Free, Loss, Surrogate};
-use porepinn_network::{Activation, Slopes};
+use porepinn_network::{Activation, Reach, Slopes};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::fixtures::{Fixture, LAYERS, PLATES, UNKNOWN, assert_close, wiggle};
+use crate::fixtures::{Fixture, LAYERS, PLATES, RODS, UNKNOWN, assert_close, wiggle};
 
 const STEP: f64 = 1e-6;
 const TOLERANCE: f64 = 1e-6;
@@ -83,7 +83,7 @@ fn fixtures(seed: u64) -> impl Iterator<Item = Fixture> {
         (Activation::AdaptiveSwish, Slopes::Neuron),
     ];
     let each = move |case| networks.map(|(activation, slopes)| Fixture::new(case, activation, slopes, seed));
-    [PLATES, LAYERS, UNKNOWN].into_iter().flat_map(each)
+    [PLATES, LAYERS, RODS, UNKNOWN].into_iter().flat_map(each)
 }
 
 proptest! {
@@ -95,8 +95,8 @@ proptest! {
     fn jacobians_match_differences(seed: u64) {
         for fixture in fixtures(seed) {
             let (mut loss, fitted) = (fixture.loss(), fixture.problem.fitted());
-            for (readout, parameters) in [(true, &[][..]), (true, &fitted), (false, &fitted)] {
-                check_jacobian(&fixture, &mut loss, &Free::new(&fixture.surrogate, readout, parameters));
+            for (reach, parameters) in [(Reach::Readout, &[][..]), (Reach::Readout, &fitted), (Reach::Shape, &fitted)] {
+                check_jacobian(&fixture, &mut loss, &Free::new(&fixture.surrogate, reach, parameters));
             }
         }
     }
@@ -105,7 +105,7 @@ proptest! {
     fn gradients_and_pulls_match_differences(seed: u64) {
         for fixture in fixtures(seed) {
             for parameters in [Vec::new(), fixture.problem.fitted()] {
-                check_reverse(&fixture, &mut fixture.loss(), &Free::new(&fixture.surrogate, false, &parameters));
+                check_reverse(&fixture, &mut fixture.loss(), &Free::new(&fixture.surrogate, Reach::Shape, &parameters));
             }
         }
     }
@@ -114,7 +114,7 @@ proptest! {
 #[test]
 fn a_term_has_columns_only_for_the_networks_that_it_touches() {
     let fixture = Fixture::plain(PLATES);
-    let free = Free::new(&fixture.surrogate, false, &fixture.problem.fitted());
+    let free = Free::new(&fixture.surrogate, Reach::Shape, &fixture.problem.fitted());
     let mut touched = BTreeSet::new();
     fixture.terms().jacobian(&fixture.surrogate, &free, |chunk| {
         let holds = |own: &Range<usize>| chunk.columns.iter().any(|range| range.contains(&own.start));
@@ -132,7 +132,7 @@ fn the_same_number_of_threads_gives_the_same_bits() {
         rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap().install(|| {
             let fixture = Fixture::plain(PLATES);
             let (mut loss, surrogate) = (fixture.loss(), &fixture.surrogate);
-            let free = Free::new(surrogate, false, &fixture.problem.fitted());
+            let free = Free::new(surrogate, Reach::Shape, &fixture.problem.fitted());
             let mut numbers = vec![0.0; free.count()];
             let value = loss.gradient(surrogate, &free, &mut numbers);
             numbers.extend(assembled(&mut loss, surrogate, &free));

@@ -40,6 +40,20 @@ pub const UNKNOWN: &str = r#"(
     conditions: {"boundary": ["k*dn(p) = nx"]},
 )"#;
 
+/// Rates that can share a channel with second derivatives, and rates that cannot.
+pub const RODS: &str = r#"(
+    regions: {"a": Interval(0, 1), "b": Interval(1, 2), "c": Interval(2, 3)},
+    time: (0, 1),
+    fields: {"a": ["heat"], "b": ["heat"], "c": ["heat"]},
+    parameters: {"fixed": 2, "free": 0.7},
+    fit: {"free": ()},
+    equations: {
+        "a": ["3*dt(heat) = fixed*dxx(heat) + free*dx(heat)^2"],
+        "b": ["dt(heat) = free*dxx(heat)"],
+        "c": ["dt(heat) = dxx(heat)", "dt(heat) = fixed*dxx(heat)"],
+    },
+)"#;
+
 fn layers(model: &Builder) -> Result<(), Error> {
     let (z, t) = (model.axis('z', ""), model.time("", 1.0));
     let (spread, load) = (model.positive("spread", "0.7"), model.positive("load", "1.2"));

@@ -5,7 +5,7 @@ use std::array::from_fn;
 use porepinn_loss::Surrogate;
 use porepinn_physics::{Expr, Locus, Sample, Symbol};
 
-use crate::fixtures::{Fixture, LAYERS, PLATES, UNKNOWN, assert_close, wiggle};
+use crate::fixtures::{Fixture, LAYERS, PLATES, RODS, UNKNOWN, assert_close, wiggle};
 
 /// Every output of tanh networks with fixed slopes.
 fn outputs(surrogate: &Surrogate) -> Vec<Expr> {
@@ -43,8 +43,8 @@ fn written_out(expr: Expr, surrogate: &Surrogate) -> impl Fn(&Sample) -> f64 {
 }
 
 /// Each fixture, with its fitted parameters moved since its loss was made.
-fn evaluated() -> [(Fixture, porepinn_loss::Loss); 3] {
-    [PLATES, LAYERS, UNKNOWN].map(|case| {
+fn evaluated() -> [(Fixture, porepinn_loss::Loss); 4] {
+    [PLATES, LAYERS, RODS, UNKNOWN].map(|case| {
         let mut fixture = Fixture::plain(case);
         let mut loss = fixture.loss();
         fixture.problem.fitted().into_iter().for_each(|index| fixture.surrogate.parameters[index] *= 1.1);

@@ -1,6 +1,6 @@
 //! Random networks, inputs and seeds.
 
-use porepinn_network::{Activation, Architecture, Channels, Level, Pass, Slopes, TILE};
+use porepinn_network::{Activation, Architecture, Channels, Level, Pass, Reach, Slopes, TILE};
 use proptest::prelude::{ProptestConfig, Strategy, any};
 use proptest::{collection::vec, test_runner::RngSeed};
 use rand::{RngExt, SeedableRng};
@@ -77,7 +77,7 @@ impl Case {
         for (output, channel, row) in entries(&self.seeds) {
             *pass.seed_mut(output, channel) = *row;
         }
-        pass.forward(&self.weights);
+        pass.forward(&self.weights, Reach::Shape);
         pass
     }
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use porepinn_loss::{Free, Loss, Surrogate};
+use porepinn_network::Reach;
 use porepinn_physics::{Expr, Problem, Role, Symbol};
 
 use super::pole::Corner;
@@ -66,7 +67,8 @@ impl Verdict {
 impl Candidate {
     /// Its free weights, with these parameters.
     pub fn free(&self, parameters: &[usize]) -> Free {
-        Free::new(&self.surrogate, matches!(self.stage, Stage::Readout(_)), parameters)
+        let reach = if matches!(self.stage, Stage::Readout(_)) { Reach::Readout } else { Reach::Shape };
+        Free::new(&self.surrogate, reach, parameters)
     }
 
     pub fn system<'a>(&self, session: &Session<'a>) -> System<'a> {

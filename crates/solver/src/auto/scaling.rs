@@ -1,6 +1,7 @@
 //! The scale of each network output, found from the readings and from a rough solution.
 
 use porepinn_loss::{Free, Loss, Scale, Surrogate};
+use porepinn_network::Reach;
 use porepinn_optim::Triangle;
 use porepinn_physics::{Expr, Point, Problem, Quantity, Symbol};
 
@@ -103,7 +104,7 @@ pub(crate) fn transfer(
         loss.add_quantity(problem, &quantity, &points, &predict(problem, old, &before, &points), new);
     }
     loss.equilibrate(new);
-    let free = Free::new(new, true, &[]);
+    let free = Free::new(new, Reach::Readout, &[]);
     let mut triangle = Triangle::new(&vec![accuracy; free.count()], 0);
     absorb(meter, &mut loss, new, &free, &mut triangle);
     let weights: Vec<_> = free.get(new).iter().zip(triangle.step()).map(|(weight, step)| weight + step).collect();

@@ -18,7 +18,7 @@ impl Noise {
     /// The prior's spread, never so small that a field could not vary by its own scale.
     pub fn spread(&self, surrogate: &Surrogate, free: &Free) -> f64 {
         let narrowest = surrogate.architectures.iter().filter_map(|layers| layers.hidden.last()).min();
-        let least = if free.readout { (2.0 / *narrowest.unwrap_or(&1) as f64).sqrt() } else { 1.0 };
+        let least = if free.is_readout() { (2.0 / *narrowest.unwrap_or(&1) as f64).sqrt() } else { 1.0 };
         self.spread.max(least)
     }
 

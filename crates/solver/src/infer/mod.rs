@@ -63,7 +63,7 @@ pub(crate) fn assess(session: &mut Session, candidate: &Candidate, solution: &mu
             false => widening * student_95((left / widening.powi(2)).max(left.min(10.0))),
         };
         // Where the model does not fit, the shape of χ² is no guide, and its scale is a guess.
-        let profiled = widening == 1.0 && free.readout && !candidate.assimilates && solution.status.is_success();
+        let profiled = widening == 1.0 && free.is_readout() && !candidate.assimilates && solution.status.is_success();
         let (covariance, was_aside) = (&optimum.covariance, std::mem::replace(&mut session.aside, true));
         let errors = covariance.map_axis(Axis(1), |row| row.dot(&row).sqrt());
         solution.correlations = covariance.dot(&covariance.t()) / &errors / errors.view().insert_axis(Axis(1));

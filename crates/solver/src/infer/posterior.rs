@@ -2,6 +2,7 @@
 
 use ndarray::{Array2, ArrayView2};
 use porepinn_loss::{Free, Surrogate};
+use porepinn_network::Reach;
 use porepinn_optim::Triangle;
 use porepinn_physics::geometry::{Sequence, stream};
 use porepinn_physics::{Expr, Point, Problem, Quantity, Symbol, Whole};
@@ -64,7 +65,7 @@ pub(crate) fn sketch(meter: &Meter, triangle: &Triangle, weights: usize, columns
 
 impl Posterior {
     pub(super) fn new(free: &Free, factor: Array2<f64>) -> Self {
-        Self { readout: free.readout, parameters: free.parameters.clone(), factor, companion: None }
+        Self { readout: free.is_readout(), parameters: free.parameters.clone(), factor, companion: None }
     }
 
     /// The standard deviation of a quantity at many points; NaN where it does not exist.
@@ -76,7 +77,7 @@ impl Posterior {
         points: &[Point],
     ) -> Vec<f64> {
         let owner = self.companion.as_ref().unwrap_or(surrogate);
-        let free = Free::new(owner, self.readout, &self.parameters);
+        let free = Free::new(owner, if self.readout { Reach::Readout } else { Reach::Shape }, &self.parameters);
         let inside: Vec<_> = points.iter().copied().filter(|point| quantity.exists(problem, point)).collect();
         let mut lengths = lengths(problem, (owner, &free), quantity, &inside, self.factor.view());
         if self.companion.is_some() {
