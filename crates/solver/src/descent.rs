@@ -85,6 +85,8 @@ struct AdamMemory {
     /// The point weights and their optimiser, if they are trained.
     ascent: Option<(Vec<f64>, Adam)>,
     left: usize,
+    /// The lowest loss so far and its point, unless the ascent makes losses incomparable.
+    lowest: Option<(f64, Vec<f64>)>,
 }
 
 impl Stepper for AdamRun<'_> {
@@ -100,6 +102,9 @@ impl Stepper for AdamRun<'_> {
         let loss = objective.evaluate(surrogate, &memory.x, gradient);
         if !loss.is_finite() || gradient.iter().any(|slope| !slope.is_finite()) {
             return (loss, true);
+        }
+        if memory.ascent.is_none() && memory.lowest.as_ref().is_none_or(|lowest| loss < lowest.0) {
+            memory.lowest = Some((loss, memory.x.clone()));
         }
         objective.meter.time(Task::Updates, || {
             memory.descent.descend(&mut memory.x, gradient);
@@ -122,27 +127,40 @@ impl Stepper for AdamRun<'_> {
     }
 }
 
-/// Takes Adam steps down the loss and, if `ascend`, up it in the point weights.
+/// Takes Adam steps down the loss and, if `ascend`, up it in the point weights. Returns why it stopped
+/// early, if it did.
+///
+/// At a fixed rate the loss spikes every few hundred steps, so a pure descent ends at its lowest point.
 pub(crate) fn adam(
     session: &mut Session,
     loss: &mut Loss,
     surrogate: &mut Surrogate,
     (steps, rate): (usize, f64),
     ascend: bool,
-) {
+) -> Option<Stop> {
     if steps == 0 {
-        return;
+        return None;
     }
     let attention = loss.attention();
     let ascent = ascend.then(|| (attention.clone(), Adam::new(attention.len(), rate)));
     let free = Free::new(surrogate, Reach::Shape, &session.problem.fitted());
     let objective = Objective::new(session, vec![&mut *loss], free);
     let x = objective.get(surrogate);
-    let memory = AdamMemory { descent: Adam::new(x.len(), rate), x, ascent, left: steps };
-    let memory = session.drive(&mut AdamRun { objective, gradient: Vec::new() }, surrogate, memory);
+    let memory = AdamMemory { descent: Adam::new(x.len(), rate), x, ascent, left: steps, lowest: None };
+    let mut run = AdamRun { objective, gradient: Vec::new() };
+    let memory = session.drive(&mut run, surrogate, memory);
+    if memory.left > 0 && session.halt.is_none() {
+        return Some(Stop::NotFinite);
+    }
+    if let Some((lowest, x)) = memory.lowest
+        && lowest < run.objective.losses[0].evaluate(surrogate)
+    {
+        run.objective.set(surrogate, &x);
+    }
     if let Some((attention, _)) = memory.ascent {
         loss.set_attention(&attention);
     }
+    None
 }
 
 struct QuasiNewtonRun<'a> {

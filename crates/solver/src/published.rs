@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use porepinn_loss::Surrogate;
 use porepinn_network::{Activation, Slopes};
-use porepinn_optim::Method;
+use porepinn_optim::{Method, Stop};
 use porepinn_physics::geometry::Sequence;
 use porepinn_physics::{Locus, Place, Role};
 
@@ -68,7 +68,7 @@ impl<'a> Plan<'a> {
 
 /// Trains to the end of the budget, then says how well that did.
 pub(crate) fn solve(session: &mut Session, warm: Option<&Surrogate>) -> Solution {
-    let surrogate = train(session, warm);
+    let (surrogate, stop) = train(session, warm);
     let points = Points::fresh(session, 2048, &surrogate.parameters);
     let mut physics = points.loss(session.problem, &PHYSICS, &surrogate);
     physics.equilibrate(&surrogate);
@@ -82,13 +82,16 @@ pub(crate) fn solve(session: &mut Session, warm: Option<&Surrogate>) -> Solution
             Status::NotConverged,
             format!("`{term}` is not finite; lower `adam_rate`, or check that it is defined on the whole domain"),
         );
+    } else if stop == Some(Stop::NotFinite) {
+        solution.fail(Status::NotConverged, format!("{}; lower `adam_rate`", Stop::NotFinite));
     } else if !session.problem.readings.is_empty() && session.halt.is_none() {
         infer::borrow_uncertainty(session, &mut solution);
     }
     solution
 }
 
-fn train(session: &mut Session, warm: Option<&Surrogate>) -> Surrogate {
+/// The trained networks, and why training stopped early, if it did.
+fn train(session: &mut Session, warm: Option<&Surrogate>) -> (Surrogate, Option<Stop>) {
     let (problem, settings) = (session.problem, &session.settings.clone());
     let plan = Plan::new(settings);
     let ansatz = Arc::new(problem.ansatz(settings.chosen_inputs()));
@@ -110,7 +113,10 @@ fn train(session: &mut Session, warm: Option<&Surrogate>) -> Surrogate {
         loss.set_weights(block, |_| weight);
     }
     let budget = (plan.adam_steps(), settings.adam_rate.unwrap_or(1e-3));
-    descent::adam(session, &mut loss, &mut surrogate, budget, settings.point_weights.unwrap_or(plan.dann));
+    let ascend = settings.point_weights.unwrap_or(plan.dann);
+    if let Some(stop) = descent::adam(session, &mut loss, &mut surrogate, budget, ascend) {
+        return (surrogate, Some(stop));
+    }
     let stop = descent::quasi_newton(
         session,
         vec![&mut loss],
@@ -122,5 +128,5 @@ fn train(session: &mut Session, warm: Option<&Surrogate>) -> Surrogate {
     if let Some(stop) = stop {
         session.note(format!("the quasi-Newton method stopped before its budget: {stop}"));
     }
-    surrogate
+    (surrogate, stop)
 }

@@ -10,6 +10,7 @@ const SMALL: &str = "hidden=2x8 points=64 boundary_points=32 initial_points=32";
 struct State {
     phase: &'static str,
     loss: f64,
+    weights: Vec<f64>,
     shape: Vec<f64>,
     slopes: Vec<f64>,
     point_weights: Vec<f64>,
@@ -27,6 +28,7 @@ impl Observer for Trace {
         self.0.extend((progress.phase != ASIDE).then(|| State {
             phase: progress.phase,
             loss: progress.loss,
+            weights: weights.clone(),
             shape: weights[layers.shape_range()].to_vec(),
             slopes: weights[layers.slope_range()].to_vec(),
             point_weights: rows.attention(),
@@ -54,6 +56,21 @@ fn point_weights_climb_the_loss() {
     assert!((last.loss / weighted - 1.0).abs() < 1e-12);
     let fixed = trace("recipe=dann point_weights=false adam_steps=50 quasi_newton_steps=0");
     assert!(fixed[49].point_weights.iter().all(|&weight| weight == 1.0));
+}
+
+#[test]
+fn adam_ends_at_its_lowest_loss_and_not_on_a_spike() {
+    let mut trace = Trace::default();
+    let solution = run(&build("large-strain"), &format!("{SMALL} recipe=plain adam_rate=1 adam_steps=12"), &mut trace);
+    let lowest = (0..12).min_by(|&a, &b| trace.0[a].loss.total_cmp(&trace.0[b].loss)).unwrap();
+    // A step reports the loss of the weights that the one before it left.
+    assert!((1..11).contains(&lowest) && solution.surrogate.weights[0] == trace.0[lowest - 1].weights, "{lowest}");
+}
+
+#[test]
+fn a_descent_that_overflows_has_not_spent_its_budget() {
+    let solution = run(&build("large-strain"), &format!("{SMALL} recipe=plain adam_rate=1e200 adam_steps=9"), &mut ());
+    assert_eq!(solution.status, Status::NotConverged);
 }
 
 #[test]
