@@ -78,7 +78,7 @@ fn tabulate(findings: &mut Findings, study: &Study, trial: &Trial) {
     for run in &trial.runs {
         let row = json!({
             "variant": label, "seed": run.report["settings"]["seed"], "status": run.status(),
-            "steps": run.last("iteration") as u64, "loss": run.last("loss"), "published loss": trial.variant.loss,
+            "steps": run.last("iteration") as u64, "last loss": run.last("loss"), "published loss": trial.variant.loss,
             "worst field's error": run.last("error"), "seconds on one core": run.seconds(),
         });
         findings.row("Runs", row);
@@ -89,6 +89,7 @@ fn tabulate(findings: &mut Findings, study: &Study, trial: &Trial) {
             row[measure.replace('_', " ")] = best.error(field, measure).into();
             row[format!("published {}", measure.replace('_', " "))] = published.into();
         }
+        row["mean square"] = best.error(field, "mean_square").into();
         row["rms where observed"] = best.report["errors"][field]["observed"]["rms"].clone();
         findings.row("Errors of the best seed, on the unseen part where there is one", row);
     }
