@@ -14,8 +14,8 @@ use crate::{Run, Setup};
 /// The least time between checkpoints.
 const INTERVAL: Duration = Duration::from_secs(1);
 
-/// Checkpoints take at most about one part in this many of the time.
-const CHECKPOINT_SHARE: u32 = 50;
+/// Writing checkpoints takes at most about one part in this many of the time.
+const CHECKPOINT_SHARE: u32 = 200;
 
 struct Recorder<'a> {
     setup: &'a Setup,
