@@ -40,10 +40,10 @@ pub(crate) enum Goal {
     Cheap,
 }
 
-/// A rung, if the ladder has it.
-fn rung(session: &Session, ansatz: &Ansatz, index: usize) -> Option<Rung> {
+/// A rung, if the ladder has it. A ladder to a chosen number of `units` has two.
+fn rung(ansatz: &Ansatz, index: usize, units: Option<usize>) -> Option<Rung> {
     let inputs = ansatz.wholes().iter().map(|whole| ansatz.networks[whole.network].inputs.len()).max().unwrap_or(1);
-    match (session.settings.units, index) {
+    match (units, index) {
         (None, _) | (_, 0) => degrees(inputs).get(index).map(|&degree| Rung { degree, units: None }),
         (units, 1) => {
             Some(Rung { degree: (1..).find(|&degree| Some(networks::width(inputs, degree)) >= units)?, units })
@@ -57,12 +57,13 @@ fn blank(
     session: &mut Session,
     parameters: &[f64],
     index: usize,
+    units: Option<usize>,
     assimilates: bool,
     corners: &[Corner],
 ) -> Option<Candidate> {
     let problem = session.problem;
     let ansatz = &Arc::new(enrich::enriched(problem, &problem.ansatz(session.settings.chosen_inputs()), corners));
-    let rung = rung(session, ansatz, index)?;
+    let rung = rung(ansatz, index, units)?;
     let surrogate = networks::shallow(ansatz, parameters, rung, session.stream());
     let points_for = |units: usize| ((DENSITY * units as f64) as usize).next_multiple_of(32);
     // Several networks that add up to one field all need the region's points.
@@ -113,7 +114,7 @@ pub(crate) fn first(
     warm: Option<&Surrogate>,
 ) -> Candidate {
     let problem = session.problem;
-    let mut candidate = blank(session, parameters, 0, assimilates, &[]).expect("every ladder has a first rung");
+    let mut candidate = blank(session, parameters, 0, None, assimilates, &[]).expect("every ladder has a first rung");
     let fixed = scaling::from_readings(problem, &candidate.surrogate, assimilates);
     candidate.surrogate.scales.iter_mut().zip(&fixed).for_each(|(scale, read)| *scale = read.unwrap_or(*scale));
     if let Some(warm) = warm {
@@ -134,9 +135,15 @@ pub(crate) fn first(
 }
 
 /// The networks of a rung, with what another candidate has found.
-pub(crate) fn carry(session: &mut Session, from: &Candidate, index: usize, corners: &[Corner]) -> Option<Candidate> {
+pub(crate) fn carry(
+    session: &mut Session,
+    from: &Candidate,
+    index: usize,
+    units: Option<usize>,
+    corners: &[Corner],
+) -> Option<Candidate> {
     let old = &from.surrogate;
-    let mut next = blank(session, &old.parameters, index, from.assimilates, corners)?;
+    let mut next = blank(session, &old.parameters, index, units, from.assimilates, corners)?;
     next.surrogate.copy_scales(old);
     next.noise = Noise { spread: from.noise.spread / 5.0, slack: from.noise.slack / 10.0, ..from.noise.clone() };
     if !next.is_linear(session.problem) && from.verdict.residual < 0.3 {
@@ -154,7 +161,7 @@ pub(crate) fn solve_rung(
     index: usize,
     corners: &[Corner],
 ) -> Option<(Candidate, Vec<Corner>)> {
-    let mut next = carry(session, from, index, corners)?;
+    let mut next = carry(session, from, index, session.settings.units, corners)?;
     let mut system = next.system(session);
     settle(session, &mut next, &mut system, true, 0.2);
     let (points, loss) = next.judge(session);
@@ -214,7 +221,7 @@ pub(crate) fn climb(session: &mut Session, mut best: Candidate, goal: Goal) -> C
     let (mut slow, mut gain, mut steps, mut more) = (0, f64::INFINITY, 1.0, Vec::new());
     loop {
         index += usize::from(more.is_empty());
-        let Some(rung) = rung(session, &best.surrogate.ansatz, index) else { break };
+        let Some(rung) = rung(&best.surrogate.ansatz, index, session.settings.units) else { break };
         let (step, bytes) = cost(session, &best.surrogate.ansatz, rung);
         let (flops, before) = (step * steps, session.meter.work().steps);
         let (residual, chosen) = (best.verdict.residual, rung.units.is_some());

@@ -168,8 +168,6 @@ pub(crate) fn is_pinned(session: &mut Session, rough: &Candidate) -> bool {
     if !rough.verdict.residual.is_finite() || first < DOUBTFUL.start {
         return true;
     }
-    let units = session.settings.units.take();
-    let finer = DOUBTFUL.contains(&first).then(|| auto::carry(session, rough, 1, &[])).flatten();
-    session.settings.units = units;
+    let finer = DOUBTFUL.contains(&first).then(|| auto::carry(session, rough, 1, None, &[])).flatten();
     finer.is_some_and(|finer| amplification(session, &finer) < GROWTH * first)
 }
