@@ -25,6 +25,13 @@ struct Sum {
     firsts: Vec<(Order, f64)>,
 }
 
+impl Sum {
+    /// Each derivative with its factor.
+    fn terms(&self) -> impl Iterator<Item = (Order, f64)> {
+        self.seconds.iter().map(|&order| (order, 1.0)).chain(self.firsts.iter().copied())
+    }
+}
+
 fn axes_of(order: Order) -> Vec<usize> {
     (0..order.len()).flat_map(|axis| vec![axis; order[axis].into()]).collect()
 }
@@ -56,33 +63,31 @@ impl Carried {
             let each = |output| exprs.iter().map(move |expr| expr.partial(Symbol::Output(output, order)));
             outputs.clone().flat_map(each).collect()
         };
-        let (mut sums, mut merged) = (Vec::<Sum>::new(), Vec::new());
+        let mut sums = Vec::<Sum>::new();
         for order in of_degree(2) {
             let coefficients = coefficients(order);
             match sums.iter_mut().find(|sum| sum.coefficients == coefficients) {
-                Some(sum) => {
-                    sum.seconds.push(order);
-                    merged.push(order);
-                }
+                Some(sum) => sum.seconds.push(order),
                 None => sums.push(Sum { coefficients, seconds: vec![order], firsts: Vec::new() }),
             }
         }
         let mut axes: Vec<_> = of_degree(2).flat_map(axes_of).collect();
         for order in of_degree(1) {
-            let (axis, own) = (axes_of(order)[0], coefficients(order));
-            let host = sums.iter_mut().find_map(|sum| Some((common_ratio(&own, &sum.coefficients, &fixed)?, sum)));
-            match host {
-                Some((factor, sum)) if !axes.contains(&axis) => {
-                    sum.firsts.push((order, factor));
-                    merged.push(order);
-                }
-                _ => axes.push(axis),
+            let axis = axes_of(order)[0];
+            if axes.contains(&axis) {
+                continue;
+            }
+            let own = coefficients(order);
+            match sums.iter_mut().find_map(|sum| Some((common_ratio(&own, &sum.coefficients, &fixed)?, sum))) {
+                Some((factor, sum)) => sum.firsts.push((order, factor)),
+                None => axes.push(axis),
             }
         }
         axes.sort_unstable();
         axes.dedup();
+        let is_merged = |order: &Order| sums.iter().flat_map(|sum| sum.terms().skip(1)).any(|term| term.0 == *order);
         for expr in exprs {
-            *expr = expr.substitute(|symbol| order(symbol).filter(|order| merged.contains(order)).map(|_| 0.0.into()));
+            *expr = expr.substitute(|symbol| order(symbol).filter(is_merged).map(|_| 0.0.into()));
         }
         (!orders.is_empty()).then_some(Self { axes, sums })
     }
@@ -109,10 +114,8 @@ impl Carried {
     /// Every channel of an input.
     pub fn jet(&self, input: Expr) -> Vec<Expr> {
         let first = self.axes.iter().map(|&axis| input.along(axis));
-        let second = self.sums.iter().map(|sum| {
-            let terms = sum.seconds.iter().map(|&order| (order, 1.0)).chain(sum.firsts.iter().copied());
-            terms.map(|(order, factor)| factor * input.derivative(order)).sum()
-        });
+        let second =
+            self.sums.iter().map(|sum| sum.terms().map(|(order, factor)| factor * input.derivative(order)).sum());
         [input].into_iter().chain(first).chain(second).collect()
     }
 }
