@@ -1,9 +1,12 @@
 //! The elementary functions and their values.
 
+use serde::{Deserialize, Serialize};
+
 macro_rules! unary_functions {
     ($($variant:ident $name:ident $value:expr, $doc:literal;)*) => {
         /// A function of one argument.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        #[serde(rename_all = "kebab-case")]
         pub enum Unary {
             $(#[doc = $doc] $variant,)*
         }
@@ -59,7 +62,8 @@ fn step(x: f64) -> f64 {
 }
 
 /// An operation on two arguments.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Binary {
     /// `a + b`
     Add,

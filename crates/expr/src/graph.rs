@@ -4,6 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{Hash, Hasher};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Binary, Unary};
 
 /// The axis of time; the axes before it are those of space.
@@ -13,7 +15,8 @@ pub const TIME: usize = 3;
 pub type Order = [u8; 4];
 
 /// A leaf whose value comes from outside the expression.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Symbol {
     /// A coordinate, by axis.
     Coordinate(usize),
