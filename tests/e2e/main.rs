@@ -4,6 +4,7 @@
 mod architecture;
 mod bad_input;
 mod calibration;
+mod changed_models;
 mod commands;
 mod contract;
 mod desk;

@@ -16,5 +16,5 @@ pub use error::Error;
 pub use folder::{Folder, write_atomic};
 pub use porepinn_table as table;
 pub use readings::{Points, Record, merge};
-pub use saved::{Checkpoint, Inputs, Saved, VERSION};
+pub use saved::{Checkpoint, Inputs, Resolved, ResolvedParameter, Saved, Stopped, VERSION};
 pub use vtk::{Mesh, vtk_series};

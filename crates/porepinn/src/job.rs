@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::path::Path;
 
-use porepinn_io::{CaseFile, Error, Inputs, Saved};
+use porepinn_io::{CaseFile, Error, Inputs};
 use porepinn_physics::Case;
 use porepinn_physics::case::{Fit, Scalar, Source};
 use porepinn_solver::{Settings, Surrogate};
@@ -33,7 +33,7 @@ impl Job {
         if porepinn_physics::built_in(&name).is_ok() || !path.is_dir() {
             return CaseFile::open(&name).map(Self::new);
         }
-        let Saved { name, inputs, .. } = store::read(path)?;
+        let (name, inputs) = store::read_job(path)?;
         Ok(Self { saved: Some(inputs.clone()), ..Self::parse(&name, &inputs.case)? })
     }
 

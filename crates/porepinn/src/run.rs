@@ -26,16 +26,15 @@ pub struct Run {
 impl Run {
     /// Opens the run that was saved in a folder.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, Error> {
-        let Saved { name, inputs, parameters, solution, history } = store::read(folder.as_ref())?;
-        let setup = Setup::restore(&name, inputs)?;
-        let same = setup.problem.parameters.iter().map(|parameter| &parameter.name).eq(&parameters)
-            && setup.problem.fields.len() == solution.surrogate.ansatz.trials.len();
-        if !same {
+        let saved = store::read(folder.as_ref())?;
+        let setup = Setup::restore(&saved.name, saved.present_inputs())?;
+        let Saved { resolved, solution, history, .. } = saved;
+        let solution = resolved.arrange(solution, &setup.problem).map_err(|change| {
             let folder = folder.as_ref().display();
-            return Err(Error::input(format!(
-                "the model of {folder} has other fields or parameters now; repeat the run with `porepinn run {folder}`"
-            )));
-        }
+            Error::input(format!(
+                "the model of {folder} has changed: {change}; repeat the run with `porepinn run {folder}`"
+            ))
+        })?;
         Ok(Self { setup, solution, history, scores: OnceLock::new() })
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use porepinn_io::{Checkpoint, Error, Folder, Saved, write_atomic};
+use porepinn_io::{Checkpoint, Error, Folder, Inputs, Resolved, Saved, Stopped, write_atomic};
 use porepinn_report::Page;
 use porepinn_solver::{Observer, Status};
 
@@ -82,6 +82,16 @@ pub(crate) fn read(folder: &Path) -> Result<Saved, Error> {
     }
 }
 
+/// The name and the inputs of the job in a folder, whether or not its run has ended.
+pub(crate) fn read_job(folder: &Path) -> Result<(String, Inputs), Error> {
+    if !folder.join(MODEL).exists() && folder.join(CHECKPOINT).exists() {
+        let name = folder.file_name().unwrap_or("run".as_ref()).to_string_lossy().into();
+        return Ok((name, Checkpoint::read(&folder.join(CHECKPOINT))?.inputs().clone()));
+    }
+    let saved = read(folder)?;
+    Ok((saved.name.clone(), saved.present_inputs()))
+}
+
 pub(crate) fn can_go_on(status: Status) -> bool {
     matches!(status, Status::Interrupted | Status::TimeLimit)
 }
@@ -93,19 +103,34 @@ pub(crate) fn write_page(folder: &Folder, page: &Page) -> Result<(), Error> {
 
 impl Setup {
     /// Solves it with checkpoints, and saves the run. The folder is checked before any work.
-    pub fn solve_into(self, output: &Output, observer: &mut dyn Observer) -> Result<Run, Error> {
+    pub fn solve_into(mut self, output: &Output, observer: &mut dyn Observer) -> Result<Run, Error> {
         let folder = output.claim()?;
         let path = folder.path.join(CHECKPOINT);
-        let checkpoint = path.exists().then(|| Checkpoint::read(&path)).transpose()?;
+        let stopped = path.exists().then(|| Checkpoint::read(&path)).transpose()?;
         let ended =
-            (checkpoint.is_none() && folder.path.join(MODEL).exists()).then(|| Run::open(&folder.path)).transpose()?;
-        let mut earlier = checkpoint.iter().map(|from| &from.inputs).chain(ended.iter().map(|run| &run.setup.inputs));
-        if earlier.any(|inputs| *inputs != self.inputs) {
+            (stopped.is_none() && folder.path.join(MODEL).exists()).then(|| Run::open(&folder.path)).transpose()?;
+        let is_same = match &stopped {
+            Some(Stopped::Resumable(from)) => from.inputs == self.inputs,
+            Some(Stopped::Outdated { inputs, .. }) => inputs.is_same_job(&self.inputs),
+            None => ended.as_ref().is_none_or(|run| run.setup.inputs.is_same_job(&self.inputs)),
+        };
+        if !is_same {
             return Err(Error::input(format!(
                 "the run in {} has another case, settings or readings; repeat its command to resume it, or choose another folder",
                 folder.path.display()
             )));
         }
+        let checkpoint = match stopped {
+            Some(Stopped::Resumable(from)) => Some(from),
+            Some(Stopped::Outdated { inputs, origin }) => {
+                observer.note(&format!(
+                    "the checkpoint is of {origin}, which this release cannot go on from; the job starts again from its saved inputs"
+                ));
+                self = Self { settings: self.settings, warm: self.warm, ..Self::restore(&self.name, inputs)? };
+                None
+            }
+            None => None,
+        };
         if let Some(threads) =
             checkpoint.as_ref().map(|from| from.threads).filter(|&threads| threads != rayon::current_num_threads())
         {
@@ -134,11 +159,11 @@ impl Run {
     }
 
     fn write(&self, folder: &Folder, pictures: bool) -> Result<(), Error> {
-        let Setup { name, inputs, problem, .. } = &self.setup;
-        let parameters = problem.parameters.iter().map(|parameter| parameter.name.clone()).collect();
+        let Setup { name, inputs, case, .. } = &self.setup;
+        let resolved = Resolved::of(case)?;
         let (solution, history) = (self.solution.clone(), self.history.clone());
         folder.remove("", |name| name == SUMMARY)?;
-        Saved { name: name.clone(), inputs: inputs.clone(), parameters, solution, history }
+        Saved { name: name.clone(), inputs: inputs.clone(), resolved, solution, history }
             .write(&folder.path.join(MODEL))?;
         folder.write("case.ron", &inputs.case)?;
         write_atomic(&folder.path.join("history.csv"), false, |out| self.history.write_csv(out))?;
