@@ -2,7 +2,7 @@
 
 use std::f64::consts::{LN_10, PI};
 
-const EULER: f64 = 0.577_215_664_901_532_9;
+const EULER: f64 = std::f64::consts::EULER_GAMMA;
 
 const MOST_MODES: u32 = 2000;
 

@@ -155,25 +155,26 @@ impl Scope {
         use Value::{Scalar, Vector};
         let gradient = |expr: Expr| expr.gradient(self.dimension);
         let function = Unary::ALL.iter().find(|function| function.name() == name);
-        Ok(match (name, arguments, function, self.derivative_axes(name)) {
-            (_, [Scalar(a)], Some(&function), _) => Scalar(a.apply(function)),
-            (_, [a], _, Some(axes)) => a.map(|a| axes.iter().fold(a, |a, &axis| a.along(axis))),
-            ("log", [Scalar(a)], ..) => Scalar(a.ln()),
-            ("log10", [Scalar(a)], ..) => Scalar(a.ln() / LN_10),
-            ("min", [Scalar(a), Scalar(b)], ..) => Scalar(a.min(*b)),
-            ("max", [Scalar(a), Scalar(b)], ..) => Scalar(a.max(*b)),
-            ("atan2", [Scalar(a), Scalar(b)], ..) => Scalar(a.combine(Binary::Atan2, *b)),
-            ("grad", [Scalar(a)], ..) => Vector(gradient(*a)),
-            ("div", [Vector(a)], ..) => Scalar(Expr::divergence(a)),
-            ("laplacian", [a], ..) => a.map(|a| Expr::divergence(&gradient(a))),
-            ("dot", [Vector(a), Vector(b)], ..) => Scalar(Expr::dot(a, b)),
-            ("norm", [Vector(a)], ..) => Scalar(Expr::dot(a, a).sqrt()),
-            ("advect", [Vector(a), b], ..) => b.map(|b| Expr::dot(a, &gradient(b))),
-            ("dn", [a], ..) => {
+        let axes = self.derivative_axes(name);
+        Ok(match (name, arguments) {
+            (_, [Scalar(a)]) if let Some(&function) = function => Scalar(a.apply(function)),
+            (_, [a]) if let Some(axes) = &axes => a.map(|a| axes.iter().fold(a, |a, &axis| a.along(axis))),
+            ("log", [Scalar(a)]) => Scalar(a.ln()),
+            ("log10", [Scalar(a)]) => Scalar(a.ln() / LN_10),
+            ("min", [Scalar(a), Scalar(b)]) => Scalar(a.min(*b)),
+            ("max", [Scalar(a), Scalar(b)]) => Scalar(a.max(*b)),
+            ("atan2", [Scalar(a), Scalar(b)]) => Scalar(a.combine(Binary::Atan2, *b)),
+            ("grad", [Scalar(a)]) => Vector(gradient(*a)),
+            ("div", [Vector(a)]) => Scalar(Expr::divergence(a)),
+            ("laplacian", [a]) => a.map(|a| Expr::divergence(&gradient(a))),
+            ("dot", [Vector(a), Vector(b)]) => Scalar(Expr::dot(a, b)),
+            ("norm", [Vector(a)]) => Scalar(Expr::dot(a, a).sqrt()),
+            ("advect", [Vector(a), b]) => b.map(|b| Expr::dot(a, &gradient(b))),
+            ("dn", [a]) => {
                 let normal: Vec<_> = (0..self.dimension).map(|i| Symbol::Normal(i).into()).collect();
                 a.map(|a| Expr::dot(&normal, &gradient(a)))
             }
-            (.., axes) if axes.is_some() || built_in_functions().any(|known| known == name) => {
+            _ if axes.is_some() || built_in_functions().any(|known| known == name) => {
                 let expected = match name {
                     "min" | "max" | "atan2" => "two scalars",
                     "div" | "norm" => "one vector, such as `[u, v]` or `grad(p)`",

@@ -115,10 +115,10 @@ fn trim_curve(curve: &Patch, faces: &[&Face], keep: impl Fn(&Sample) -> bool) ->
     cuts.sort_by(f64::total_cmp);
     cuts.dedup_by(|next, last| *next - *last < SLIVER / 2.0);
     let mut spans: Vec<[f64; 2]> = Vec::new();
-    for pair in cuts.windows(2).filter(|pair| keep(&curve.at((pair[0] + pair[1]) / 2.0, 0.0))) {
+    for &[from, to] in cuts.array_windows().filter(|[from, to]| keep(&curve.at((from + to) / 2.0, 0.0))) {
         match spans.last_mut() {
-            Some(last) if last[1] == pair[0] => last[1] = pair[1],
-            _ => spans.push([pair[0], pair[1]]),
+            Some(last) if last[1] == from => last[1] = to,
+            _ => spans.push([from, to]),
         }
     }
     let part = |[a, b]: [f64; 2]| match *curve {

@@ -58,6 +58,7 @@ impl Loss {
     pub fn jacobian(&mut self, surrogate: &Surrogate, free: &Free, mut sink: impl FnMut(Chunk)) {
         let mut clusters: BTreeMap<_, Vec<(usize, usize)>> = BTreeMap::new();
         for block in &self.blocks {
+            #[expect(clippy::needless_range_loop, reason = "the term indexes the lines of every group")]
             for term in 0..block.names.len() {
                 let networks = block.networks(term);
                 let moves = |&group: &usize| self.groups[group].lines[term].weight.iter().any(|&weight| weight != 0.0);

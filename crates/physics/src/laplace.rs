@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 pub use num_complex::Complex64 as Complex;
 
 /// Euler's constant, which the series of the transforms' special functions share.
-pub const EULER: f64 = 0.577_215_664_901_532_9;
+pub const EULER: f64 = std::f64::consts::EULER_GAMMA;
 
 /// Points on the upper half of the contour. The error falls as 15^-NODES, down to rounding.
 const NODES: u32 = 12;
