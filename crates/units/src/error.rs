@@ -13,6 +13,10 @@ pub enum UnitError {
     Unknown { text: String, symbol: String },
     #[error("\"{symbol}\" in \"{text}\" could be {}; write the one you mean, with its capitals", choices.join(" or "))]
     Ambiguous { text: String, symbol: String, choices: Vec<&'static str> },
+    #[error(
+        "the capital M of \"{symbol}\" in \"{text}\" could mean a million, a thousand or a thousandth; write {milli} for the last, or put the factor in the number, as in 1e6 m3"
+    )]
+    Prefix { text: String, symbol: String, milli: &'static str },
     #[error("cannot read the unit \"{text}\" at character {position}: expected {expected}")]
     Syntax { text: String, position: usize, expected: &'static str },
     #[error("the unit \"{text}\" is too large or too small to compute with; check its powers")]

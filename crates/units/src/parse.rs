@@ -1,6 +1,6 @@
 //! Reads units and measures from text.
 
-use crate::symbols::candidates;
+use crate::symbols::{candidates, mistakes_mega_for_milli};
 use crate::{Dimension, Unit, UnitError};
 
 const MAX_BRACKETS: usize = 8;
@@ -89,7 +89,7 @@ impl Parser<'_> {
             if !first && matches!(self.peek(), None | Some(')')) {
                 return Ok(scale);
             }
-            if self.eat("/") {
+            if self.eat("/") || self.eat("per ") {
                 divided = true;
             } else if divided {
                 // People read kg/m s both as kg/(m s) and as (kg/m) s.
@@ -139,13 +139,16 @@ impl Parser<'_> {
         }
         if symbol.ends_with(['H', 'h']) && self.eat("2O") {
             symbol += "2O";
-        } else if symbol.ends_with(['m', 't']) && self.eat(" H2O") {
-            symbol += "H2O";
+        } else if symbol.ends_with(['m', 't', 'n']) {
+            symbol.extend([" H2O", " Hg"].into_iter().find(|liquid| self.eat(liquid)).map(str::trim));
         }
         let text = || self.text.to_string();
-        match candidates(&symbol)[..] {
+        let (milli, fitting): (Vec<_>, Vec<_>) =
+            candidates(&symbol).into_iter().partition(|known| mistakes_mega_for_milli(&symbol, known));
+        match fitting[..] {
             [&(_, factor, dimension)] => Ok((factor, dimension)),
-            [] => Err(UnitError::Unknown { text: text(), symbol }),
+            [] if milli.is_empty() => Err(UnitError::Unknown { text: text(), symbol }),
+            [] => Err(UnitError::Prefix { text: text(), symbol, milli: milli[0].0[0] }),
             ref several => {
                 let choices = several.iter().map(|choice| choice.0[0]).collect();
                 Err(UnitError::Ambiguous { text: text(), symbol, choices })

@@ -23,6 +23,21 @@ fn measures_convert_to_si() {
         ("1 kg/(m s)", 1.0, "Pa s"),
         ("1 cm2.s-1", 1e-4, "m2/s"),
         ("1 g/cm^3", 1e3, "kg/m3"),
+        ("1 Mpa", 1e6, "Pa"),
+        ("1 MM", 1e-3, "m"),
+        ("1 ms", 1e-3, "s"),
+        ("1 dm3", 1e-3, "m3"),
+        ("1 L/s", 1e-3, "m3/s"),
+        ("1 STB/d", 1.840_131e-6, "m3/s"),
+        ("1 bpd", 1.840_131e-6, "m3/s"),
+        ("1 Mscf", 28.316_85, "m3"),
+        ("1 MMscf", 28_316.85, "m3"),
+        ("1 cfs", 2.831_685e-2, "m3/s"),
+        ("1 MGD", 4.381_264e-2, "m3/s"),
+        ("1 psia", 6894.757, "Pa"),
+        ("1 mmHg", 133.322_4, "Pa"),
+        ("1 in Hg", 3386.389, "Pa"),
+        ("86.4 Millimetres per day", 1e-6, "m/s"),
         ("60 L/min/m", 1e-3, "m2/s"),
     ] {
         let (value, unit) = parse_measure(text).unwrap();
@@ -36,6 +51,8 @@ fn measures_convert_to_si() {
 fn faults_are_explained() {
     for (text, words) in [
         ("1 mpa", "mPa or MPa"),
+        ("1 Mm3/yr", "could mean a million"),
+        ("1 Mbar", "write mbar"),
         ("1 furlong", "not a known unit"),
         ("1 kg/m s", "brackets"),
         ("1,5 m", "decimal point"),
