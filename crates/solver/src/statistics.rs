@@ -1,5 +1,7 @@
 //! Small sums and quantiles.
 
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
 /// The sum of squares.
 pub(crate) fn squares(values: impl IntoIterator<Item = f64>) -> f64 {
     values.into_iter().map(|value| value * value).sum()
@@ -20,26 +22,17 @@ pub(crate) fn spread(values: &[f64]) -> (f64, f64) {
 /// The 97.5% point of the normal distribution.
 pub const NORMAL_95: f64 = 1.959_963_984_540_054;
 
-/// The 97.5% point of Student's t, by the Cornish-Fisher series (Abramowitz and Stegun 26.7.5),
-/// and in closed form below three degrees of freedom.
+/// The 97.5% point of Student's t, for at least one degree of freedom.
 pub(crate) fn student_95(freedom: f64) -> f64 {
-    let z = NORMAL_95;
-    let series = [
-        (z.powi(3) + z) / 4.0,
-        (5.0 * z.powi(5) + 16.0 * z.powi(3) + 3.0 * z) / 96.0,
-        (3.0 * z.powi(7) + 19.0 * z.powi(5) + 17.0 * z.powi(3) - 15.0 * z) / 384.0,
-        (79.0 * z.powi(9) + 776.0 * z.powi(7) + 1482.0 * z.powi(5) - 1920.0 * z.powi(3) - 945.0 * z) / 92160.0,
-    ];
-    match freedom {
-        ..2.0 => (0.475 * std::f64::consts::PI).tan(),
-        ..3.0 => 0.95 * (2.0 / (1.0 - 0.95_f64 * 0.95)).sqrt(),
-        _ => z + series.iter().zip(1..).map(|(term, power)| term / freedom.powi(power)).sum::<f64>(),
-    }
+    // Beyond this the quantile is the normal one to five digits, and the incomplete beta function loses them.
+    const MANY: f64 = 1e5;
+    StudentsT::new(0.0, 1.0, freedom.clamp(1.0, MANY)).map_or(f64::NAN, |student| student.inverse_cdf(0.975))
 }
 
 #[test]
 fn student_quantiles_match_the_table() {
-    for (freedom, table) in [(1.0, 12.706), (2.0, 4.303), (3.0, 3.182), (10.0, 2.228), (120.0, 1.980)] {
-        assert!((student_95(freedom) - table).abs() < 4e-3, "{freedom}");
+    let whole = [(1.0, 12.706_205), (2.0, 4.302_653), (3.0, 3.182_446), (10.0, 2.228_139), (120.0, 1.979_930)];
+    for (freedom, table) in whole.into_iter().chain([(1.5, 6.016_663), (2.5, 3.574_655), (2e7, NORMAL_95)]) {
+        assert!((student_95(freedom) - table).abs() < 3e-5, "{freedom}: {}", student_95(freedom));
     }
 }
