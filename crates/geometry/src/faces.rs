@@ -19,6 +19,18 @@ pub(crate) struct Face {
     pub solid: usize,
 }
 
+/// The most parts of a name such as `west.outer.left`. Without a limit each level of nesting would
+/// double the names.
+const MOST_PARTS: usize = 4;
+
+impl Face {
+    fn own(&mut self, owner: &str) {
+        let mut new = qualified(owner, &self.names);
+        new.retain(|name| !self.names.contains(name));
+        self.names.extend(new);
+    }
+}
+
 pub(crate) fn faces(shape: &Shape) -> Vec<Face> {
     let mut faces = collect(shape, 1.0, &mut 0);
     faces.iter_mut().for_each(|face| face.names.push(EVERYTHING.into()));
@@ -45,12 +57,12 @@ fn collect(shape: &Shape, side: f64, solids: &mut usize) -> Vec<Face> {
         }
         Shape::Named(name, inner) => {
             let mut faces = collect(inner, side, solids);
-            faces.iter_mut().for_each(|face| face.names.extend(qualified(name, &face.names)));
+            faces.iter_mut().for_each(|face| face.own(name));
             return faces;
         }
         Shape::Holed { outer, holes } => {
             let mut faces = collect(outer, side, solids);
-            faces.iter_mut().for_each(|face| face.names.push("outer".into()));
+            faces.iter_mut().for_each(|face| face.own("outer"));
             for (hole, number) in holes.iter().zip(1..) {
                 let (name, inner) = match hole {
                     Shape::Named(name, inner) => (name.clone(), &**inner),
@@ -72,9 +84,9 @@ fn collect(shape: &Shape, side: f64, solids: &mut usize) -> Vec<Face> {
     patches.into_iter().map(face).collect()
 }
 
-/// `owner`, then `owner.name` for each name that has no owner yet.
+/// `owner`, then `owner.name` for each name.
 fn qualified(owner: &str, names: &[String]) -> Vec<String> {
-    let pieces = names.iter().filter(|name| !name.contains('.')).map(|name| format!("{owner}.{name}"));
+    let pieces = names.iter().filter(|name| name.split('.').count() < MOST_PARTS).map(|name| format!("{owner}.{name}"));
     std::iter::once(owner.to_string()).chain(pieces).collect()
 }
 

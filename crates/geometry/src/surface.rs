@@ -202,7 +202,7 @@ impl Shape {
     ///
     /// A box has `left` and `right` along x, `bottom` and `top` along its last axis and, in 3D,
     /// `front` and `back` along y. A ball has a `rim` and a polygon `edge1`, `edge2` and so on.
-    /// A holed shape adds `outer`, `holes`, `hole1` and `hole1.rim`; a shape named `n` adds `n`
+    /// A holed shape adds `outer`, `outer.left`, `holes`, `hole1` and `hole1.rim`; a shape named `n` adds `n`
     /// and `n.left`. `boundary` is everything.
     pub fn boundary_names(&self) -> Vec<String> {
         let (rule, all) = (Rule::new(Relation::Bounds, self), faces(self));

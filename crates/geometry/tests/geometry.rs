@@ -171,3 +171,12 @@ proptest! {
         prop_assert!((mean - 1.0).abs() < 0.005);
     }
 }
+
+#[test]
+fn a_name_may_pass_through_every_owner() {
+    let west = Shape::Named("west".into(), Box::new(holed(square(0.0, 0.0), ball(&[0.0, 0.0], 0.5))));
+    for name in ["outer.left", "west.outer.left", "west.left"] {
+        assert_share(&west, name, 2.0 / (12.0 + PI));
+    }
+    assert_share(&west, "west.hole1.rim", PI / (12.0 + PI));
+}

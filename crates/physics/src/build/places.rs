@@ -158,7 +158,7 @@ fn periodic(problem: &Problem, region: usize, a: &str, b: &str) -> Result<Place,
 pub(super) fn replaces(problem: &Problem, new: &Place, old: &Place) -> bool {
     let names = |place: &Place| -> Vec<String> {
         let list = place.name.trim_start_matches("periodic(").trim_end_matches(')');
-        list.split(", ").map(|name| canonical(problem, name).into()).collect()
+        list.split(", ").map(|name| canonical(problem, name.trim_start_matches("outer.")).into()).collect()
     };
     new.region == old.region
         && match (&new.locus, &old.locus) {

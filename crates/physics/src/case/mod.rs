@@ -118,7 +118,8 @@ pub struct Unknown {
 
 /// The dialect of RON that case files use: `Some` is implied.
 pub fn dialect() -> ron::Options {
-    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME).with_recursion_limit(MAX_NESTING)
+    // RON counts its own calls, of which one bracket takes up to three.
+    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME).with_recursion_limit(3 * MAX_NESTING)
 }
 
 impl Case {

@@ -190,3 +190,19 @@ fn nothing_in_a_file_is_silently_dropped() {
     assert!(unreadable(r#"(parameters: {"a": 1, "a": 2})"#).contains("`a` is given twice"));
     assert!(unreadable("(paramters: {})").contains("paramters"));
 }
+
+#[test]
+fn shapes_nest_as_deep_as_their_limit() {
+    for wrapper in ["Union([@])", "Holed(@, [])", r#"Named("a", @)"#, "Holed(Box(x: (-9, 9), y: (-9, 9)), [@])"] {
+        let build = |depth| {
+            let shape =
+                (0..depth).fold("Box(x: (0, 1), y: (0, 1))".to_string(), |inner, _| wrapper.replace('@', &inner));
+            let rest =
+                r#"fields: {"r": ["u"]}, equations: {"r": ["laplacian(u) = 0"]}, conditions: {"boundary": ["u = 1"]}"#;
+            let case = porepinn_physics::Case::parse(&format!(r#"(regions: {{"r": {shape}}}, {rest})"#)).unwrap();
+            porepinn_physics::Case::parse(&case.to_ron()).unwrap().build().map(drop)
+        };
+        build(16).unwrap();
+        assert!(build(17).unwrap_err().to_string().contains("more than 16 deep"), "{wrapper}");
+    }
+}
