@@ -119,12 +119,18 @@ fn hansbo(model: &Builder, drains: &Drains, layers: usize) -> Result<(Expr, usiz
             Grid::Square => 1.13,
         };
     let (drain, smear) = (model.positive("drain_diameter", "0.066 m"), model.positive("smear_diameter", "0.2 m"));
-    let resistance = (cell / smear).ln() + model.positive("smear_ratio", "1") * (smear / drain).ln() - 0.75;
+    let (n, s, ratio) = (cell / drain, smear / drain, model.positive("smear_ratio", "1"));
+    let (n2, s2) = (n * n, s * s);
+    // The full form. Its first term alone, the usual short form, drains too fast where n is small.
+    let resistance = (n2 * ((n / s).ln() + ratio * s.ln() - 0.75)
+        + s2 * (1.0 - s2 / (4.0 * n2))
+        + ratio * ((s2 * s2 - 1.0) / (4.0 * n2) - s2 + 1.0))
+        / (n2 - 1.0);
     let sizes = [drain, smear, cell].map(|size| model.value(size));
-    if sizes[0] > sizes[1] || sizes[1] > sizes[2] || model.value(resistance) <= 0.0 {
+    if sizes[0] > sizes[1] || sizes[1] > sizes[2] || sizes[0] >= sizes[2] {
         let [drain, smear, cell] = sizes.map(show);
         return Err(Error::new(format!(
-            "the diameters of the drain, its smear and the soil that it serves are {drain}, {smear} and {cell} m; they must rise, the last to several times the first, so check `drain_diameter`, `smear_diameter` and `spacing`"
+            "the diameters of the drain, its smear and the soil that it serves are {drain}, {smear} and {cell} m; they must rise, so check `drain_diameter`, `smear_diameter` and `spacing`"
         )));
     }
     Ok((8.0 / (cell * cell * resistance), reached))

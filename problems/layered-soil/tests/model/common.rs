@@ -46,3 +46,13 @@ impl Solved {
         }
     }
 }
+
+/// Hansbo's F for a cell of this diameter, from its definition: the mean over the cell of the pressure
+/// that drives a uniform outflow to the default drain, through a smear so many times less permeable.
+pub fn drain_factor(cell: f64, smear_ratio: f64) -> f64 {
+    let (n, s): (f64, f64) = (cell / 0.066, 0.2 / 0.066);
+    let rise = |from: f64, to: f64| (to / from).ln() - (to * to - from * from) / (2.0 * n * n);
+    let pressure = |r: f64| smear_ratio * rise(1.0, r.min(s)) + rise(s, r.max(s));
+    let rings = (0..100_000).map(|ring| 1.0 + (n - 1.0) * (f64::from(ring) + 0.5) / 1e5);
+    rings.map(|r| 2.0 * r * pressure(r)).sum::<f64>() / (1e5 * (n + 1.0))
+}

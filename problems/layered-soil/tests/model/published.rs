@@ -48,13 +48,17 @@ fn one_layer_matches_terzaghi_over_five_decades() {
 
 #[test]
 fn drains_multiply_terzaghi_by_hansbo() {
-    let entries = r#"options: (drains: (grid: Square, spacing: "2 m")), parameters: {"smear_ratio": 3}"#;
-    let solved = Solved::new(soil(entries).build().unwrap(), 3e-5);
-    let cell: f64 = 1.13 * 2.0;
-    let rate = 8.0 * 4.0 / (cell * cell * ((cell / 0.2).ln() + 3.0 * (0.2_f64 / 0.066).ln() - 0.75));
-    let years = [0.003, 0.03, 0.3, 1.0, 3.0, 20.0];
-    let expected = years.map(|year| 1.0 - (-rate * year).exp() * (1.0 - degree(2.0 * year / 25.0)));
-    solved.expect("degree", &years.map(|year| at(0.0, year * YEAR)), &expected, 1e-4);
+    // The short form of the factor is close at the first spacing, and far off at the second.
+    for (spacing, years) in [(2.0, 1.0), (0.25, 0.01)] {
+        let entries =
+            format!(r#"options: (drains: (grid: Square, spacing: {spacing})), parameters: {{"smear_ratio": 3}}"#);
+        let solved = Solved::new(soil(&entries).build().unwrap(), 3e-5);
+        let cell: f64 = 1.13 * spacing;
+        let rate = 8.0 * 4.0 / (cell * cell * crate::common::drain_factor(cell, 3.0));
+        let years = [0.003, 0.03, 0.3, 1.0, 3.0, 20.0].map(|share| share * years);
+        let expected = years.map(|year| 1.0 - (-rate * year).exp() * (1.0 - degree(2.0 * year / 25.0)));
+        solved.expect("degree", &years.map(|year| at(0.0, year * YEAR)), &expected, 1e-4);
+    }
 }
 
 #[test]

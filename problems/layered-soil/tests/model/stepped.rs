@@ -45,7 +45,7 @@ fn a_permeability_ratio_of_a_thousand() {
 #[test]
 fn five_stages_with_drains_and_creep() {
     let cell: f64 = 1.05 * 1.5;
-    let per_ch = 8.0 / (YEAR * cell * cell * ((cell / 0.2).ln() + 2.0 * (0.2_f64 / 0.066).ln() - 0.75));
+    let per_ch = 8.0 / (YEAR * cell * cell * crate::common::drain_factor(cell, 2.0));
     let lifts = [(10.0, 30.0), (60.0, 30.0), (70.0, 60.0), (120.0, 60.0), (135.0, 90.0), (200.0, 90.0), (215.0, 120.0)];
     let load = [&lifts[..], &[(500.0, 120.0), (500.0, 95.0)]].concat();
     for creep in [0.0, 2e-4] {
