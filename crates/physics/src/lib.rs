@@ -6,6 +6,7 @@
 
 mod build;
 pub mod case;
+mod condense;
 pub mod crowding;
 pub mod diffusion;
 mod dimensions;

@@ -1,12 +1,16 @@
 //! A load or a rate that changes in stages. A linear model solves for one unit step, and adds up
 //! delayed copies of that.
 
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
 use serde::Deserialize;
 
 use crate::case::Scalar;
+use crate::condense::condense;
 use crate::laplace::{Complex, invert};
 use crate::quadrature::Gauss;
-use crate::{Builder, Error, Expr, TIME, Unit};
+use crate::{Builder, Error, Expr, Point, TIME, Unit};
 
 /// The most stages in a schedule.
 pub const MAX_STAGES: usize = 200;
@@ -16,6 +20,15 @@ pub const FIRST_INSTANT: f64 = 1e-30;
 
 /// The ratio of the ages at the two ends of a ramp's quadrature panel, and the most panels.
 const PANELS: (f64, usize) = (4.0, 8);
+
+/// The steps of a schedule with more stages than this are condensed.
+const FEW_STAGES: usize = 8;
+
+/// The most times whose condensed steps are remembered.
+const REMEMBERED: usize = 4096;
+
+/// Ages and their weights.
+type Steps = Arc<[(f64, f64)]>;
 
 /// One stage, as a case's options give it.
 #[derive(Clone, Debug, Deserialize)]
@@ -44,6 +57,8 @@ pub struct Schedule {
     pub scale: Expr,
     changes: Vec<Change>,
     rule: Gauss,
+    /// By the bits of their time, since the points of a grid share a few times.
+    condensed: Arc<Mutex<HashMap<u64, Steps>>>,
 }
 
 impl Schedule {
@@ -56,7 +71,12 @@ impl Schedule {
         stages: Option<&[Stage]>,
         time_unit: &str,
     ) -> Result<Self, Error> {
-        let with = |changes| Self { scale: model.parameter(name, default), changes, rule: Gauss::new(5) };
+        let with = |changes| Self {
+            scale: model.parameter(name, default),
+            changes,
+            rule: Gauss::new(5),
+            condensed: Arc::default(),
+        };
         let Some(stages) = stages else {
             return Ok(with(vec![Change { start: 0.0, length: 0.0, size: 1.0 }]));
         };
@@ -115,6 +135,25 @@ impl Schedule {
 
     /// Gives `take` the ages and weights of the unit steps that add up to the schedule at a time.
     pub fn steps(&self, time: f64, mut take: impl FnMut(f64, f64)) {
+        if self.changes.len() <= FEW_STAGES {
+            return self.every_step(time, take);
+        }
+        let memory = || self.condensed.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let known = memory().get(&time.to_bits()).cloned();
+        let steps = known.unwrap_or_else(|| {
+            let mut steps = Vec::new();
+            self.every_step(time, |age, weight| steps.push((age, weight)));
+            let (steps, mut memory) = (Steps::from(condense(steps)), memory());
+            if memory.len() == REMEMBERED {
+                memory.clear();
+            }
+            memory.insert(time.to_bits(), steps.clone());
+            steps
+        });
+        steps.iter().for_each(|&(age, weight)| take(age, weight));
+    }
+
+    fn every_step(&self, time: f64, mut take: impl FnMut(f64, f64)) {
         for (&Change { length, size, .. }, age) in self.begun(time) {
             if length <= 1e-6 * age {
                 take(age - length / 2.0, size);
@@ -135,8 +174,26 @@ impl Schedule {
         }
     }
 
-    /// The response at a time, from the Laplace transform of the response to a unit step.
-    pub fn response(&self, time: f64, transform: impl Fn(Complex) -> Complex) -> f64 {
+    /// The response at points, from the Laplace transform of the response to a unit step at their
+    /// first coordinate.
+    pub fn responses(&self, points: &[Point], transform: impl Fn(f64, Complex) -> Complex) -> Vec<f64> {
+        let mut known = HashMap::new();
+        let response = |&[place, _, _, time]: &Point| {
+            if self.changes.len() <= FEW_STAGES {
+                return self.response(time, |s| transform(place, s));
+            }
+            let mut sum = 0.0;
+            self.steps(time, |age, weight| {
+                let unit = known.entry([place, age].map(f64::to_bits));
+                sum += weight * *unit.or_insert_with(|| invert(age, |s| transform(place, s)));
+            });
+            sum
+        };
+        points.iter().map(response).collect()
+    }
+
+    /// The same at one time, with each ramp integrated exactly.
+    fn response(&self, time: f64, transform: impl Fn(Complex) -> Complex) -> f64 {
         let integral = |age: f64| if age > 0.0 { invert(age, |s| transform(s) / s) } else { 0.0 };
         let of = |(&Change { length, size, .. }, age): (&Change, f64)| match length <= 1e-4 * age {
             true => size * invert(age - length / 2.0, &transform),
@@ -149,4 +206,15 @@ impl Schedule {
 /// The time since a step, kept above zero so that similarity variables stay finite.
 pub fn age() -> Expr {
     Expr::coordinate(TIME).max(FIRST_INSTANT)
+}
+
+#[test]
+fn many_stages_give_their_exact_response() {
+    let changes = (0..200).map(|stage| Change { start: 5.0 * f64::from(stage), length: 2.0, size: 0.005 }).collect();
+    let schedule = Schedule { scale: 1.0.into(), changes, rule: Gauss::new(5), condensed: Arc::default() };
+    let transform = |s: Complex| (-3.0 * s.sqrt()).exp() / s;
+    for time in [1.0, 41.5, 500.0, 996.0, 1024.0, 7000.0] {
+        let condensed = schedule.responses(&[[0.0, 0.0, 0.0, time]], |_, s| transform(s))[0];
+        assert!((condensed - schedule.response(time, transform)).abs() < 1e-7, "{time}");
+    }
 }

@@ -1,7 +1,7 @@
 //! The solution in the Laplace domain, which scores runs and makes synthetic readings.
 
 use porepinn_physics::laplace::{Complex, EULER};
-use porepinn_physics::{Builder, Expr, Point, TIME, value_at};
+use porepinn_physics::{Builder, Expr, value_at};
 
 use crate::options::Face;
 use crate::quantities::measures;
@@ -11,11 +11,11 @@ pub fn add(model: &Builder, site: &Site) {
     let own = site.clone();
     model.reference("u", move |points, parameters| {
         let (column, load) = (Column::new(&own, parameters), value_at(own.loads.scale, &[0.0; 4], parameters));
-        let pressure = |point: &Point| {
-            let layer = own.layer_at(point[0]);
-            load * own.loads.response(point[TIME], |s| column.solve(s)[layer].at(point[0] - own.strata[layer].top))
+        let pressure = |depth: f64, s: Complex| {
+            let layer = own.layer_at(depth);
+            load * column.solve(s)[layer].at(depth - own.strata[layer].top)
         };
-        points.iter().map(pressure).collect()
+        own.loads.responses(points, pressure)
     });
     for measure in measures(site) {
         let site = site.clone();
@@ -23,12 +23,12 @@ pub fn add(model: &Builder, site: &Site) {
             let column = Column::new(&site, parameters);
             let [factor, constant, creep] =
                 [measure.factor, measure.constant, measure.creep].map(|expr| value_at(expr, &[0.0; 4], parameters));
-            let compression = |s: Complex| {
+            let compression = |_, s: Complex| {
                 let layers = column.solve(s).into_iter().zip(&column.layers);
                 let primary = layers.map(|(profile, layer)| layer.mv * (layer.thickness / s - profile.integral()));
                 primary.sum::<Complex>() + creep * exponential_integral(s * column.creep_time) / s
             };
-            points.iter().map(|point| constant + factor * site.loads.response(point[TIME], compression)).collect()
+            site.loads.responses(points, compression).into_iter().map(|value| constant + factor * value).collect()
         });
     }
 }

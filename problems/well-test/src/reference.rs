@@ -1,7 +1,7 @@
 //! The solution in the Laplace domain, which scores runs and makes synthetic readings.
 
 use porepinn_physics::laplace::Complex;
-use porepinn_physics::{Expr, Point, TIME, value_at};
+use porepinn_physics::{Expr, Point, value_at};
 
 use crate::bessel::scaled_k;
 use crate::well::Well;
@@ -23,6 +23,5 @@ pub fn drawdown(well: &Well, points: &[Point], parameters: &[f64]) -> Vec<f64> {
         };
         seen / (s * (inflow + casing_time * s * level))
     };
-    let at = |point: &Point| well.rates.response(point[TIME], |s| transform(well.distance_from_screen(point[0]), s));
-    points.iter().map(|point| size * at(point)).collect()
+    well.rates.responses(points, |radius, s| size * transform(well.distance_from_screen(radius), s))
 }
