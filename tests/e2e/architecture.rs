@@ -13,7 +13,7 @@ const ALLOWED: [(&str, &[&str]); 13] = [
     ("network", &[]),
     ("optim", &[]),
     ("units", &[]),
-    ("table", &[]),
+    ("table", &["units"]),
     ("physics", &["expr", "geometry", "units"]),
     ("loss", &["physics", "network"]),
     ("solver", &["loss", "optim"]),

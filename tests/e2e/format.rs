@@ -104,6 +104,16 @@ fn other_defaults_do_not_alter_a_run_of_format_1() {
 }
 
 #[test]
+fn a_capital_m_in_a_run_of_format_1_still_means_milli() {
+    let (desk, file) = (Desk::new(), fixture("format-1/well-fit/model.bin"));
+    let (header, mut body) = unseal(&file);
+    let start = find(&body, br#""extent": "150 m""#);
+    body[start..][..17].copy_from_slice(br#""extent":"15e4Mm""#);
+    desk.write("run/model.bin", seal(header, &body));
+    assert_predicts(&predict(&desk, "run"), "format-1/well-fit");
+}
+
+#[test]
 fn a_checkpoint_of_format_1_starts_its_job_again() {
     let job = "bar.ron --observations bar.csv --fit c --set units=40";
     for command in [job, "old"] {

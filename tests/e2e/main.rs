@@ -2,19 +2,24 @@
 #![cfg(unix)]
 
 mod architecture;
+mod assumptions;
 mod bad_input;
 mod calibration;
 mod changed_models;
 mod commands;
 mod contract;
 mod desk;
+mod faults;
 mod folders;
 mod format;
+mod forms;
 mod guides;
 mod main_job;
 mod mutation;
 mod names;
+mod overwrite;
 mod prediction;
 mod readings;
 mod resume;
+mod signals;
 mod sweep;

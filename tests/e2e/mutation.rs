@@ -77,7 +77,7 @@ fn tables_and_headers() {
     ];
     survives(&seeds, |text| {
         let table = Table::parse("table", text.as_bytes(), &Options::default())?;
-        Points::read(&table, &source, &problem).map(drop).or(Record::read(&table, &source, &problem).map(drop))
+        Points::read(&table, &source, &problem).map(drop).or(Record::read(&table, &source, &problem, false).map(drop))
     });
 }
 

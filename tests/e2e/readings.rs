@@ -110,7 +110,7 @@ fn what_is_in_doubt_is_asked_for() {
 #[test]
 fn columns_that_give_nothing_are_mentioned() {
     let desk = Desk::new();
-    desk.write("table.csv", "t,z,u,settlement,battery\n1,5,90,,12\n");
+    desk.write("table.csv", "t (yr),z,u,settlement,battery\n1,5,90,,12\n");
     desk.succeed("check large-strain-soil --observations table.csv")
         .says(&["not used: battery", "`settlement` has no readings"]);
 }

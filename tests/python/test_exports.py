@@ -1,5 +1,6 @@
 """NumPy and meshio read the exports back, and find the closed form in them."""
 
+import json
 from xml.etree import ElementTree
 
 import meshio
@@ -55,6 +56,40 @@ class Exports(InFolder):
         areas = (x * np.roll(y, -1, axis=0) - y * np.roll(x, -1, axis=0)).sum(axis=0) / 2
         self.assertGreater(areas.min(), 0)
         self.assertTrue(2 < areas.sum() < 2.56, areas.sum())
+
+    def test_regions_meet_along_their_interface_with_vectors_and_units(self):
+        shapes = {
+            2: ("Polygon([(0, 0), (1, 0), (1, 0.8), (0, 0.3)])", "Polygon([(0, 0.3), (1, 0.8), (1, 1), (0, 1)])"),
+            3: ("Box(x: (0, 1), y: (0, 1), z: (0, 0.55))", "Box(x: (0, 1), y: (0, 1), z: (0.55, 1))"),
+        }
+        for dimension, (below, above) in shapes.items():
+            parts, position = ", ".join("uvw"[:dimension]), ", ".join("xyz"[:dimension])
+            (self.folder / "two.ron").write_text(f"""(
+                regions: {{"below": {below}, "above": {above}}},
+                units: {{{", ".join(f'"{name}": "m"' for name in "xyz"[:dimension])}, "h": "cm", "shift": "m"}},
+                fields: {{"below": ["h"], "above": ["shift({parts})"]}},
+                equations: {{"below": ["h = x"], "above": ["shift = [{position}]"]}},
+            )""")
+            self.solve("two.ron", f"two{dimension}", "--no-report")
+            file = self.export(f"two{dimension}", f"two{dimension}.vtu", "--grid", "8")
+            mesh = meshio.read(file)
+            for name, share in [("h", 0.55), ("u", 0.45)]:
+                size = 0
+                for block in mesh.cells:
+                    corners = mesh.points[block.data[np.isfinite(mesh.point_data[name][block.data]).all(axis=1)]]
+                    if block.type in ("quad", "hexahedron"):
+                        size += len(corners) / 7**dimension
+                    else:
+                        sizes = np.linalg.det((corners[:, 1:] - corners[:, :1])[:, :, :dimension])
+                        self.assertGreaterEqual(sizes.min(initial=0), -1e-12)
+                        size += sizes.sum() / {2: 2, 3: 6}[dimension]
+                self.assertAlmostEqual(size, share, delta=1e-5)
+            known = np.isfinite(mesh.point_data["u"])
+            np.testing.assert_allclose(mesh.point_data["shift"][known], mesh.points[known], atol=1e-2)
+            label = ElementTree.parse(file).find(".//DataArray[@Name='h']/InformationKey[@name='UNITS_LABEL']")
+            self.assertEqual(label.text, "cm")
+        with np.load(self.export("two3", "two.npz", "--grid", "2")) as arrays:
+            self.assertEqual(json.loads(arrays["units.json"])["h"], "cm")
 
     def test_scattered_points_become_vertices(self):
         (self.folder / "points.csv").write_text("x,y\n0.2,0.5\n1.5,1\n")

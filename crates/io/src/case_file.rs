@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use porepinn_physics::case::{MAX_NESTING, Outline, Scalar, Source};
-use porepinn_physics::{BuiltIn, Case, built_in};
-use porepinn_table::{Options, Table};
+use porepinn_physics::{BuiltIn, Case, Dimension, Problem, built_in};
+use porepinn_table::{DateOrder, Options, Table};
 
 use crate::Error;
 
@@ -76,12 +76,13 @@ impl CaseFile {
         let Outline::File(file) = outline else {
             return outline.parts_mut().into_iter().try_for_each(|part| self.fill(part));
         };
-        let table = self.table(&Source { file: file.clone(), ..Source::default() })?;
-        let named = |name: &str| table.columns().iter().position(|column| column.name.eq_ignore_ascii_case(name));
+        let table = self.table(&Source { file: file.clone(), ..Source::default() }, None)?;
+        let named = |name: &str| crate::headers::column_named(&table, name).ok();
         let columns = named("x").zip(named("y")).or((table.columns().len() == 2).then_some((0, 1)));
         let (x, y) = columns.ok_or_else(|| Error::input(format!("{file}: an outline needs the columns x and y")))?;
         let along = |column: usize| -> Result<Vec<Scalar>, Error> {
-            let unit = table.columns()[column].unit.as_deref().unwrap_or_default();
+            let unit =
+                table.unit(column, Some(Dimension::LENGTH), &["x", "y"])?.map(|stated| stated.unit).unwrap_or_default();
             let scalar = |(row, value): (usize, Option<f64>)| match value {
                 Some(value) => Ok(format!("{value:?} {unit}").as_str().into()),
                 None => Err(Error::input(format!("{file}, line {}: a vertex needs both x and y", table.line(row)))),
@@ -97,18 +98,18 @@ impl CaseFile {
         Ok(())
     }
 
-    /// Opens a table that the case names.
-    pub fn table(&self, source: &Source) -> Result<Table, Error> {
+    /// Opens a table that the case names. The names in a `problem` help to find its header.
+    pub fn table(&self, source: &Source, problem: Option<&Problem>) -> Result<Table, Error> {
         let mut embedded = self.built_in.iter().flat_map(|case| case.files);
         match embedded.find(|file| file.0 == source.file) {
-            Some((name, text)) => Ok(Table::parse(name, text.as_bytes(), &options(source))?),
-            None => Self::table_in(&self.folder, source),
+            Some((name, text)) => Ok(Table::parse(name, text.as_bytes(), &options(source, problem))?),
+            None => Self::table_in(&self.folder, source, problem),
         }
     }
 
     /// Opens a table whose path is relative to `folder`.
-    pub fn table_in(folder: &Path, source: &Source) -> Result<Table, Error> {
-        Ok(Table::read(&folder.join(&source.file), &options(source))?)
+    pub fn table_in(folder: &Path, source: &Source, problem: Option<&Problem>) -> Result<Table, Error> {
+        Ok(Table::read(&folder.join(&source.file), &options(source, problem))?)
     }
 
     /// A mistake in the case, with its line and column where the text shows them.
@@ -149,7 +150,10 @@ fn explain(error: &ron::Error) -> String {
     }
 }
 
-fn options(source: &Source) -> Options {
-    let Source { sheet, decimal, day_first, missing, .. } = source.clone();
-    Options { sheet, decimal, day_first, missing }
+fn options(source: &Source, problem: Option<&Problem>) -> Options {
+    let Source { sheet, decimal, day_first, year_first, time_zone, encoding, missing, .. } = source.clone();
+    let year_last = day_first.map(|day_first| if day_first { DateOrder::DayFirst } else { DateOrder::MonthFirst });
+    let date_order = year_first.then_some(DateOrder::YearFirst).or(year_last);
+    let names = problem.map(|problem| crate::names::expected(source, problem)).unwrap_or_default();
+    Options { sheet, decimal, date_order, time_zone, encoding, names, missing }
 }

@@ -2,13 +2,17 @@
 
 use std::io::{self, Cursor, Write};
 
-use ndarray_npy::NpzWriter;
+use ndarray_npy::WriteNpyExt;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use zip::write::{SimpleFileOptions, ZipWriter};
 
 /// The rows that one thread formats at a time, and the number of such runs held in memory.
 const RUN: usize = 2048;
 const RUNS: usize = 64;
+
+/// The date of each row.
+pub type Dates<'a> = &'a (dyn Fn(usize) -> Option<String> + Sync);
 
 /// Columns of equal length. NaN stands for no value.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -39,7 +43,12 @@ impl Columns {
 
     /// Writes CSV at full precision, with an empty cell for each NaN.
     pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
-        out.write_all(&text_csv([self.0.iter().map(|column| column.0.as_str())]))?;
+        self.write_table(self.0.iter().map(|column| column.0.clone()).collect(), None, out)
+    }
+
+    /// The same under another header, with a last column of dates if there are any.
+    pub fn write_table(&self, header: Vec<String>, dates: Option<Dates>, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(&text_csv([header.into_iter().chain(dates.map(|_| "date".into()))]))?;
         let run = |&first: &usize| {
             let (mut text, mut buffer) = (String::new(), zmij::Buffer::new());
             for row in first..self.rows().min(first + RUN) {
@@ -47,7 +56,10 @@ impl Columns {
                     let number = if values[row].is_nan() { "" } else { buffer.format(values[row]) };
                     text.extend([number.trim_end_matches(".0"), ","]);
                 }
-                text.pop();
+                match dates {
+                    Some(date) => text.extend(date(row)),
+                    None => drop(text.pop()),
+                }
                 text.push('\n');
             }
             text
@@ -59,14 +71,21 @@ impl Columns {
         Ok(())
     }
 
-    /// Writes a NumPy `.npz` archive, each column as an array of this shape.
-    pub fn write_npz(&self, shape: &[usize], out: &mut dyn Write) -> io::Result<()> {
-        let mut archive = NpzWriter::new(Cursor::new(Vec::new()));
+    /// Writes a NumPy `.npz` archive, each column as an array of this shape. Any `units` of columns go
+    /// into a member `units.json`, which NumPy gives as bytes.
+    pub fn write_npz(&self, shape: &[usize], units: &[(String, String)], out: &mut dyn Write) -> io::Result<()> {
+        let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+        let options = SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
         for (name, values) in &self.0 {
+            archive.start_file(format!("{name}.npy"), options)?;
             let array = ndarray::ArrayViewD::from_shape(shape, values).map_err(io::Error::other)?;
-            archive.add_array(name.as_str(), &array).map_err(io::Error::other)?;
+            array.write_npy(&mut archive).map_err(io::Error::other)?;
         }
-        out.write_all(archive.finish().map_err(io::Error::other)?.get_ref())
+        if !units.is_empty() {
+            archive.start_file("units.json", options)?;
+            serde_json::to_writer(&mut archive, &units.iter().cloned().collect::<serde_json::Value>())?;
+        }
+        out.write_all(archive.finish()?.get_ref())
     }
 }
 

@@ -10,14 +10,25 @@ use crate::Error;
 const MARK: &str = ".porepinn";
 
 /// How the names of unfinished files begin.
-const PARTIAL: &str = ".porepinn-partial-";
+pub(crate) const PARTIAL: &str = ".porepinn-partial-";
 
-/// Writes a file whole or not at all. A `durable` one has reached the disk before it takes its name.
-pub fn write_atomic(
-    path: &Path,
-    durable: bool,
-    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> Result<(), Error> {
+/// Makes the names in a folder reach the disk, on systems where a folder can be asked to.
+pub(crate) fn sync_folder(path: &Path) -> io::Result<()> {
+    match File::open(path).and_then(|folder| folder.sync_all()) {
+        Err(error)
+            if matches!(
+                error.kind(),
+                ErrorKind::PermissionDenied | ErrorKind::InvalidInput | ErrorKind::Unsupported
+            ) =>
+        {
+            Ok(())
+        }
+        result => result,
+    }
+}
+
+/// Writes a file whole or not at all. It has reached the disk before it takes its name.
+pub fn write_atomic(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
     let write = || {
         let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
         let file = tempfile::Builder::new().prefix(PARTIAL).make_in(folder, |path| File::create_new(path))?;
@@ -25,10 +36,9 @@ pub fn write_atomic(
         fill(&mut writer)?;
         writer.flush()?;
         drop(writer);
-        if durable {
-            file.as_file().sync_all()?;
-        }
-        file.persist(path).map(drop).map_err(|error| error.error)
+        file.as_file().sync_all()?;
+        file.persist(path).map_err(|error| error.error)?;
+        sync_folder(folder)
     };
     write().map_err(|error| Error::writing(path, error))
 }
@@ -59,10 +69,11 @@ impl Folder {
         fs::create_dir_all(path).map_err(fail)?;
         let mark = File::options().create(true).append(true).open(path.join(MARK)).map_err(fail)?;
         tempfile::tempfile_in(path).and_then(|mut probe| probe.write_all(b"probe")).map_err(fail)?;
+        sync_folder(&path.join("..")).map_err(fail)?;
         Ok(Self { path: path.into(), mark })
     }
 
-    /// Keeps other runs out for as long as this lives, and clears what a killed one left half written.
+    /// Keeps other runs out for as long as this lives, and finishes or clears what a killed one left.
     pub fn lock(self) -> Result<Self, Error> {
         // A file system without locks is no reason to refuse.
         if let Err(TryLockError::WouldBlock) = self.mark.try_lock() {
@@ -71,7 +82,14 @@ impl Folder {
                 self.path.display()
             )));
         }
-        self.remove("", |name| name.starts_with(PARTIAL))?;
+        let entries = fs::read_dir(&self.path).into_iter().flatten().flatten();
+        for path in
+            entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PARTIAL)).map(|entry| entry.path())
+        {
+            let removed = if path.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) };
+            removed.map_err(|error| Error::writing(&path, error))?;
+        }
+        self.settle()?;
         Ok(self)
     }
 
@@ -88,17 +106,10 @@ impl Folder {
         }
     }
 
-    /// Writes a file that can be made again from the saved run.
+    /// Writes a file, in place of any that has its name.
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<(), Error> {
         let path = self.path.join(name);
         path.parent().map_or(Ok(()), fs::create_dir_all).map_err(|error| Error::writing(&path, error))?;
-        write_atomic(&path, false, |out| out.write_all(bytes.as_ref()))
-    }
-
-    /// Removes the files of a subfolder whose names are `chosen`.
-    pub fn remove(&self, subfolder: &str, chosen: impl Fn(&str) -> bool) -> Result<(), Error> {
-        let entries = fs::read_dir(self.path.join(subfolder)).into_iter().flatten().flatten();
-        let mut paths = entries.filter(|entry| chosen(&entry.file_name().to_string_lossy())).map(|entry| entry.path());
-        paths.try_for_each(|path| fs::remove_file(&path).map_err(|error| Error::writing(&path, error)))
+        write_atomic(&path, |out| out.write_all(bytes.as_ref()))
     }
 }

@@ -2,11 +2,15 @@
 
 use porepinn_physics::case::Source;
 use porepinn_physics::{Point, Problem, Quantity, Readings, TIME, Unit, show};
-use porepinn_table::Table;
+use porepinn_table::{Origin, Table};
 
-use crate::Error;
-use crate::headers::{Meaning, Use, interpret};
+use crate::assumption::lines;
+use crate::column_unit::option;
+use crate::headers::{Headers, Use};
+use crate::names::{Meaning, Names};
 use crate::rows::Rows;
+use crate::sign::{Level, Sense, sense};
+use crate::{Assumed, Assumption, Error};
 
 /// Points at which to predict.
 pub struct Points {
@@ -14,12 +18,16 @@ pub struct Points {
     pub points: Vec<Point>,
     /// The axes that they have, each with its unit.
     pub axes: Vec<(usize, Unit)>,
+    /// What was assumed in reading them.
+    pub assumptions: Vec<Assumption>,
+    /// The date of t = 0, if their source gives one.
+    pub origin: Option<Origin>,
 }
 
 impl Points {
     /// Reads points that all lie in the domain. They may give time alone.
     pub fn read(table: &Table, source: &Source, problem: &Problem) -> Result<Self, Error> {
-        let rows = Rows::new(table, source, problem, interpret(table, source, problem, false)?.0)?;
+        let rows = Rows::new(table, source, problem, Headers::read(table, source, problem, false)?)?;
         let mut whole = Quantity::of(problem, 0, 0.0.into());
         whole.parts = (0..problem.regions.len()).map(|region| (region, 0.0.into())).collect();
         if rows.units[..TIME].iter().all(Option::is_none) && problem.quantities.iter().any(|q| q.axes == [TIME]) {
@@ -33,6 +41,8 @@ impl Points {
         Ok(Self {
             points,
             axes: whole.axes.iter().filter_map(|&axis| Some((axis, rows.units[axis].clone()?))).collect(),
+            assumptions: rows.assumptions,
+            origin: rows.origin,
         })
     }
 }
@@ -44,18 +54,46 @@ pub struct Record {
     pub readings: Vec<Readings>,
     /// The coordinates and quantities whose units it states.
     pub units: Vec<(String, Unit)>,
-    /// What the user should know of how it was read.
+    /// Remarks on columns that give nothing.
     pub notes: Vec<String>,
+    /// What was assumed in reading it.
+    pub assumptions: Vec<Assumption>,
+    /// The date of t = 0, if its source gives one.
+    pub origin: Option<Origin>,
+    /// Its readings under a header such as `head`, which may be levels. Those that are, are not among
+    /// `readings`: the table must be read again once the problem has their datum.
+    pub levels: Vec<Level>,
 }
 
 impl Record {
-    /// Reads readings that all lie where their quantities exist.
-    pub fn read(table: &Table, source: &Source, problem: &Problem) -> Result<Self, Error> {
-        let (uses, unused) = interpret(table, source, problem, true)?;
-        let (rows, mut record) = (Rows::new(table, source, problem, uses)?, Self::default());
-        if !unused.is_empty() && source.columns.is_empty() {
-            record.notes.push(format!("{}: these columns are not used: {}", source.file, unused.join(", ")));
+    /// Reads readings that all lie where their quantities exist. With `needs_time_unit`, times
+    /// that are bare numbers are refused.
+    pub fn read(table: &Table, source: &Source, problem: &Problem, needs_time_unit: bool) -> Result<Self, Error> {
+        let (headers, mut record) = (Headers::read(table, source, problem, true)?, Self::default());
+        if !headers.unused.is_empty() && source.columns.is_empty() {
+            record.notes.push(format!("{}: these columns are not used: {}", source.file, headers.unused.join(", ")));
         }
+        let is_bare =
+            |used: &&Use| used.unit.is_none() && !table.is_dates(used.column) && !table.is_clocks(used.column);
+        let mut times = headers.uses.iter().filter(|used| used.meaning == Meaning::Axis(TIME));
+        if let Some(time) = times.find(is_bare).filter(|_| needs_time_unit && source.start.is_none()) {
+            // A slip among the numbers, such as a date that cannot be read, is the likelier cause.
+            table.numbers(time.column)?;
+            return Err(Error::input(format!(
+                "{}: its times have no unit, and a wrong one would fit just as well; put the unit of time in the header, as in `time (min)`, or give it, as in {}",
+                source.file,
+                option(&Names::new(problem, None), time, "min")
+            )));
+        }
+        let quantities = headers.uses.iter().filter(|used| matches!(used.meaning, Meaning::Quantity(_))).count();
+        if source.datum.is_some() && quantities > 1 {
+            return Err(Error::input(format!(
+                "{}: a datum is for one quantity, and it has {quantities}; give each a table of its own",
+                source.file
+            )));
+        }
+        let rows = Rows::new(table, source, problem, headers)?;
+        (record.assumptions, record.origin) = (rows.assumptions.clone(), rows.origin.clone());
         for used in &rows.uses {
             let name = match used.meaning {
                 Meaning::Axis(axis) => problem.axes.name(axis),
@@ -67,7 +105,7 @@ impl Record {
             };
             record.units.extend(used.unit.clone().map(|unit| (name, unit)));
         }
-        if record.readings.is_empty() {
+        if record.readings.is_empty() && record.levels.is_empty() {
             return Err(Error::input(format!(
                 "{}: every reading is missing; check the columns and any filter",
                 source.file
@@ -88,22 +126,28 @@ impl Record {
         let (values, sigmas) =
             (table.numbers(used.column)?, noise.map(|noise| table.numbers(noise.column)).transpose()?);
 
-        let read = || rows.kept.iter().filter_map(|row| Some((row, used.sign * unit.to_si(values[row.0]?))));
-        if read().next().is_none() {
+        let datum = source.datum.as_ref().map_or(Ok(0.0), |datum| datum.to_si(unit));
+        let datum = datum.map_err(|error| error.within(format!("{}: the datum", source.file)))?;
+        let read: Vec<_> =
+            rows.kept.iter().filter_map(|row| Some((row, used.sign * (unit.to_si(values[row.0]?) - datum)))).collect();
+        let gaps: Vec<_> =
+            rows.kept.iter().filter(|row| values[row.0].is_none()).map(|row| table.line(row.0)).collect();
+        let mut assume = |kind: Assumed, text: String| self.assumptions.push(kind.of(&source.file, text));
+        if read.is_empty() {
             self.notes.push(format!("{}: the column of `{name}` has no readings", source.file));
+            return Ok(());
+        } else if !gaps.is_empty() {
+            assume(Assumed::Rows, format!("`{name}` is taken as not observed on {}", lines(&gaps)));
         }
-        let (total, size) = read().fold((0.0, 0.0), |(total, size), (_, value)| (total + value, size + value.abs()));
-        let signed = source.columns.iter().any(|entry| entry.1.trim().starts_with('-'));
-        let reversed = quantity.positive && !signed && total < -0.9 * size;
-        if reversed {
-            self.notes.push(format!(
-                "{}: `{name}` is positive here and its readings are not, so their sign is changed",
-                source.file
-            ));
+        let Sense { is_reversed: reversed, level, assumed } = sense(rows, quantity, used, &read)?;
+        assumed.into_iter().for_each(|text| assume(Assumed::Sign, text));
+        self.levels.extend(level.clone());
+        if level.is_some_and(|level| level.guess.is_some()) {
+            return Ok(());
         }
         let mut sets =
             [None, Some(Vec::new())].map(|sigma| Readings { quantity: name.clone(), sigma, ..Readings::default() });
-        for (row, value) in read() {
+        for (row, value) in read {
             let point = rows.point(problem, &quantity.axes, row)?;
             if !quantity.exists(problem, &point) {
                 return Err(rows.outside(problem, quantity, row.0, &point, &format!("the domain of `{name}`")));
@@ -121,6 +165,22 @@ impl Record {
                 return Err(
                     rows.at(row.0, format!("the reading of `{name}` is too large; if it marks a gap, give --missing"))
                 );
+            }
+            if let Some(largest) = quantity.largest.filter(|largest| value.abs() > *largest) {
+                let [value, largest] = [value.abs(), largest].map(|si| format!("{} {unit}", show(unit.from_si(si))));
+                let small = if unit.dimension() == Default::default() { "%" } else { "mm" };
+                let cause = match used.unit {
+                    None => format!("its column has no unit, which is the likely cause, so give one, as in {}", option(&Names::new(problem, Some(source)), used, small)),
+                    Some(_) => "check its unit and the model's size, and give --datum if it is a level, or --missing if it marks a gap".into(),
+                };
+                return Err(rows.at(
+                    row.0,
+                    format!(
+                        "`{name}` is {}, and cannot be more than {}; {cause}",
+                        value.trim_end(),
+                        largest.trim_end()
+                    ),
+                ));
             }
             let set = &mut sets[usize::from(sigma.is_some())];
             set.points.push(point);

@@ -4,10 +4,12 @@ use std::fmt::Display;
 
 use porepinn_physics::case::Source;
 use porepinn_physics::{Point, Problem, Quantity, TIME, Unit, show};
-use porepinn_table::Table;
+use porepinn_table::{Origin, Table, Times};
 
-use crate::Error;
-use crate::headers::{Meaning, Use, axis_named, column_named};
+use crate::assumption::lines;
+use crate::headers::{Headers, Use, column_named};
+use crate::names::{Meaning, axis_named};
+use crate::{Assumed, Assumption, Error};
 
 /// The rows of a table that are kept, as points.
 pub(crate) struct Rows<'a> {
@@ -18,10 +20,35 @@ pub(crate) struct Rows<'a> {
     pub kept: Vec<(usize, Point)>,
     /// The unit of each axis that the table gives.
     pub units: [Option<Unit>; 4],
+    /// The date of t = 0, if the source gives one.
+    pub origin: Option<Origin>,
+    pub assumptions: Vec<Assumption>,
+}
+
+/// A column of dates or clock times as seconds; nothing for a column of plain numbers.
+fn times(table: &Table, source: &Source, used: &Use) -> Result<Option<Times>, Error> {
+    let fail = |message: &str| Err(Error::input(format!("{}: {message}", source.file)));
+    match source.start.as_deref() {
+        start if table.is_clocks(used.column) => Ok(Some(table.elapsed(used.column, used.given.as_deref(), start)?)),
+        Some(start) if table.is_dates(used.column) => Ok(Some(table.seconds_since(used.column, start)?)),
+        None if table.is_dates(used.column) => {
+            fail("its times are dates; say when t = 0 was, as in --start \"2024-03-31 14:05\"")
+        }
+        // A date that lost its format in a spreadsheet is a count of days, and would pass for a time.
+        Some(_) if used.unit.is_none() => fail(
+            "a start is given, and its times are plain numbers; write them as dates, or put their unit in the header",
+        ),
+        _ => Ok(None),
+    }
 }
 
 impl<'a> Rows<'a> {
-    pub fn new(table: &'a Table, source: &'a Source, problem: &Problem, uses: Vec<Use>) -> Result<Self, Error> {
+    pub fn new(table: &'a Table, source: &'a Source, problem: &Problem, headers: Headers) -> Result<Self, Error> {
+        let (Headers { uses, mut assumptions, .. }, mut origin) = (headers, None);
+        let mut assume = |kind: Assumed, text: String| assumptions.push(kind.of(&source.file, text));
+        if !table.skipped().is_empty() {
+            assume(Assumed::Rows, format!("the numbers on {} are not taken as readings", lines(table.skipped())));
+        }
         let fail = |message: &dyn Display| Error::input(format!("{}: {message}", source.file));
         let mut kept: Vec<_> = (0..table.rows()).map(|row| (row, [f64::NAN; 4])).collect();
         let mut units: [Option<Unit>; 4] = Default::default();
@@ -36,20 +63,17 @@ impl<'a> Rows<'a> {
         for used in &uses {
             let Meaning::Axis(axis) = used.meaning else { continue };
             let unit = used.unit.as_ref().unwrap_or(&problem.axes.units[axis]);
-            let (values, factor) = match (&source.start, axis == TIME && table.is_dates(used.column)) {
-                // A date that lost its format in a spreadsheet is a count of days, and would pass for a time.
-                (Some(_), false) if axis == TIME && used.unit.is_none() => {
+            let (values, factor) = match if axis == TIME { times(table, source, used)? } else { None } {
+                None => (table.numbers(used.column)?, used.sign * unit.factor()),
+                Some(_) if unit.to_string().is_empty() => {
                     return Err(fail(
-                        &"a start is given, and its times are plain numbers; write them as dates, or put their unit in the header",
+                        &"its times are dates or clock times, and this case's time has no unit; give numbers",
                     ));
                 }
-                (_, false) => (table.numbers(used.column)?, used.sign * unit.factor()),
-                (Some(start), true) if !unit.to_string().is_empty() => (table.seconds_since(used.column, start)?, 1.0),
-                (Some(_), true) => {
-                    return Err(fail(&"its times are dates, and this case's time has no unit; give numbers"));
-                }
-                (None, true) => {
-                    return Err(fail(&"its times are dates; say when t = 0 was, as in --start \"2024-03-31 14:05\""));
+                Some(times) => {
+                    times.assumed.into_iter().for_each(|text| assume(Assumed::Time, text));
+                    origin = times.origin;
+                    (times.seconds, 1.0)
                 }
             };
             kept.iter_mut()
@@ -61,9 +85,13 @@ impl<'a> Rows<'a> {
             if units[axis].is_some() {
                 return Err(fail(&format!("`{name}` has a column and a value for all rows; keep one")));
             }
+            let is_bare = value.measure().is_ok_and(|(number, unit)| number != 0.0 && unit.is_none());
             let (value, unit) =
                 value.with_unit(&problem.axes.units[axis]).map_err(|error| fail(&error.within(name)))?;
             kept.iter_mut().for_each(|(_, point)| point[axis] = value);
+            if is_bare && !unit.to_string().is_empty() {
+                assume(Assumed::Unit, format!("the value of `{name}` has no unit, and is taken to be in {unit}"));
+            }
             units[axis] = Some(unit);
         }
         for (name, (first, last)) in source.window.iter() {
@@ -78,7 +106,12 @@ impl<'a> Rows<'a> {
         if kept.is_empty() {
             return Err(fail(&"no row passes the filter and the window; check --only and --window"));
         }
-        Ok(Self { table, source, uses, kept, units })
+        if kept.len() < table.rows() {
+            let (left, all) = (table.rows() - kept.len(), table.rows());
+            assume(Assumed::Rows, format!("{left} of its {all} rows are left out by the filter or the window"));
+        }
+        let origin = origin.or_else(|| table.origin(source.start.as_deref()?).ok());
+        Ok(Self { table, source, uses, kept, units, origin, assumptions })
     }
 
     pub fn at(&self, row: usize, message: impl Display) -> Error {

@@ -24,6 +24,8 @@ pub struct Job {
     /// What the saved run that this repeats was given.
     pub(crate) saved: Option<Inputs>,
     pub(crate) warm: Option<Surrogate>,
+    /// What the user has set, as it was given.
+    pub(crate) changed: Vec<(String, Scalar)>,
 }
 
 impl Job {
@@ -43,7 +45,7 @@ impl Job {
     }
 
     fn new(file: CaseFile) -> Self {
-        Self { file, observations: Vec::new(), noise: None, saved: None, warm: None }
+        Self { file, observations: Vec::new(), noise: None, saved: None, warm: None, changed: Vec::new() }
     }
 
     /// The case, to change in any way.
@@ -57,15 +59,19 @@ impl Job {
         let (name, value) = (&name.trim().replace('-', "_"), Scalar::from(value.to_string().as_str()));
         let case = &mut self.file.case;
         let is_own = |name: &str| Settings::NAMES.contains(&name) || OTHERS.contains(&name);
-        let built = case.build().ok().map(|built| built.problem.parameters);
-        let declared = built.iter().flatten().map(|parameter| parameter.name.as_str());
+        self.changed.push((name.clone(), value.clone()));
+        let problem = case.build().ok().map(|built| built.problem);
+        let built = problem.as_ref().map(|problem| &problem.parameters[..]);
+        let data =
+            problem.iter().flat_map(|problem| &problem.quantities).filter_map(|quantity| quantity.datum.as_deref());
+        let declared = built.into_iter().flatten().map(|parameter| parameter.name.as_str()).chain(data);
         let parameters: BTreeSet<_> = declared.chain(case.parameters.keys()).chain(case.coefficients.keys()).collect();
         if !parameters.contains(&name.as_str()) && built.is_some() && !is_own(name) {
             let known = parameters.into_iter().chain(OTHERS).chain(Settings::NAMES.iter().copied());
             return Err(porepinn_physics::Error::unknown("parameter or setting", name, known).into());
         }
         if parameters.contains(&name.as_str()) || !is_own(name) {
-            let old = built.iter().flatten().find(|parameter| parameter.name == *name);
+            let old = built.into_iter().flatten().find(|parameter| parameter.name == *name);
             let value = match old.filter(|_| value.0.parse::<f64>().is_ok()) {
                 Some(old) => format!("{} {}", value.0, old.unit).trim_end().into(),
                 None => value,
@@ -134,6 +140,6 @@ impl Job {
 
     /// Solves it, writing nothing.
     pub fn solve(&self) -> Result<Run, Error> {
-        self.prepare()?.solve(&mut ())
+        self.prepare()?.solve(&mut ()).map(Run::judged)
     }
 }

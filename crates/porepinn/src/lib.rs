@@ -15,13 +15,20 @@
 //!
 //! A crate that registers a [`physics::Model`] gets the whole command line from [`cli::main`].
 
+mod assumptions;
 pub mod cli;
+mod export;
+mod interrupt;
 mod job;
 mod memory;
+mod ownership;
+mod plausibility;
 mod prediction;
+mod record;
 mod recorder;
 mod run;
 mod score;
+mod seam;
 mod setup;
 mod store;
 mod summary;

@@ -1,13 +1,14 @@
-//! Tables of predicted values, and their export.
+//! Tables of predicted values.
 
-use std::io::Write;
 use std::path::Path;
 
-use porepinn_io::{CaseFile, Columns, Error, Mesh, Points, vtk_series, write_atomic};
+use porepinn_io::table::Origin;
+use porepinn_io::{Assumption, CaseFile, Columns, Error, Points};
 use porepinn_physics::case::Source;
-use porepinn_physics::{Quantity, TIME, Unit, grid};
+use porepinn_physics::{Group, Point, Problem, Quantity, TIME, Unit, grid};
 
 use crate::Run;
+use crate::seam::Seam;
 
 /// The most points that a grid may have.
 pub const MAX_GRID: usize = 20_000_000;
@@ -18,10 +19,18 @@ pub struct Prediction {
     pub columns: Columns,
     /// The unit of each coordinate and quantity that has one.
     pub units: Vec<(String, Unit)>,
+    /// What was assumed in reading the points.
+    pub assumptions: Vec<Assumption>,
+    /// The date of t = 0, if the run has one and the points have times.
+    pub(crate) origin: Option<Origin>,
+    /// Each vector, with the columns of its components.
+    pub(crate) vectors: Vec<(String, Vec<String>)>,
+    /// The cells that interfaces cut, with the same columns at their points for each time.
+    pub(crate) seam: (Seam, Columns),
     /// The axis of each of the first columns.
-    axes: Vec<usize>,
+    pub(crate) axes: Vec<usize>,
     /// For a grid, the number of points along each of those; the first changes fastest.
-    sides: Option<Vec<usize>>,
+    pub(crate) sides: Option<Vec<usize>>,
 }
 
 impl Run {
@@ -49,8 +58,20 @@ impl Run {
 
     /// Predicts at the points of a table. `names` are quantities or expressions such as `dx(p)`.
     pub fn predict_table(&self, source: &Source, names: &[String]) -> Result<Prediction, Error> {
-        let table = CaseFile::table_in(Path::new(""), source)?;
-        self.predict(Points::read(&table, source, &self.setup.problem)?, None, names)
+        let (problem, mut source) = (&self.setup.problem, source.clone());
+        // Dates count from the run's own start unless they are given another.
+        let (origin, own) = (self.setup.origin(), source.start.is_none());
+        if own && source.time_zone.is_none() {
+            source.time_zone = origin.as_ref().and_then(Origin::region).map(String::from);
+        }
+        let table = CaseFile::table_in(Path::new(""), &source, Some(problem))?;
+        if own && (0..table.columns().len()).any(|column| table.is_dates(column)) {
+            source.start = origin.and_then(|origin| origin.date(0.0));
+        }
+        let points = Points::read(&table, &source, problem)?;
+        let origin = points.origin.clone().filter(|_| !own).or(self.setup.origin());
+        let prediction = self.predict(points, None, names)?;
+        Ok(Prediction { origin: origin.filter(|_| prediction.axes.contains(&TIME)), ..prediction })
     }
 
     /// Predicts on a grid over the domain, with so many points along each axis, or along all.
@@ -77,13 +98,25 @@ impl Run {
             )));
         }
         let points = grid(problem.joint_bounds(0..problem.regions.len()), &axes, &sides);
-        let axes = axes.iter().map(|&axis| (axis, problem.axes.units[axis].clone())).collect();
-        self.predict(Points { points, axes }, Some(sides), names)
+        let with_units: Vec<_> = axes.iter().map(|&axis| (axis, problem.axes.units[axis].clone())).collect();
+        let at = |points| Points { points, axes: with_units.clone(), assumptions: Vec::new(), origin: None };
+        let space = &sides[..axes.iter().filter(|&&axis| axis != TIME).count()];
+        let size = space.iter().product();
+        let is_partial = |quantity: &Quantity| {
+            quantity.is_spatial()
+                && (0..problem.regions.len()).any(|region| quantity.parts.iter().all(|part| part.0 != region))
+        };
+        let has_gaps = self.chosen(names, &axes)?.iter().any(is_partial);
+        let seam = if has_gaps { Seam::new(problem, &points[..size], space) } else { Seam::default() };
+        let beside =
+            |instant: &Point| seam.points.iter().map(|&[x, y, z, _]| [x, y, z, instant[TIME]]).collect::<Vec<_>>();
+        let values = self.predict(at(points.iter().step_by(size).flat_map(beside).collect()), None, names)?.columns;
+        Ok(Prediction { seam: (seam, values), ..self.predict(at(points), Some(sides), names)? })
     }
 
     fn predict(
         &self,
-        Points { points, axes }: Points,
+        Points { points, axes, assumptions, .. }: Points,
         sides: Option<Vec<usize>>,
         names: &[String],
     ) -> Result<Prediction, Error> {
@@ -100,74 +133,47 @@ impl Run {
             units.push((self.setup.problem.axes.name(*axis), unit.clone()));
         }
         let axes: Vec<_> = axes.into_iter().map(|entry| entry.0).collect();
-        for quantity in self.chosen(names, &axes)? {
+        let chosen = self.chosen(names, &axes)?;
+        let (vectors, origin) =
+            (vectors(&self.setup.problem, &chosen), self.setup.origin().filter(|_| axes.contains(&TIME)));
+        for quantity in chosen {
             columns.push((quantity.name.clone(), self.values_at(&quantity, &points)));
             columns.extend(self.deviations_at(&quantity, &points).map(|sd| (format!("{}_sd", quantity.name), sd)));
             units.push((quantity.name, quantity.unit));
         }
         units.retain(|entry| !entry.1.to_string().is_empty());
-        Ok(Prediction { columns: Columns(columns), units, axes, sides })
+        Ok(Prediction {
+            columns: Columns(columns),
+            units,
+            assumptions,
+            origin,
+            vectors,
+            seam: Default::default(),
+            axes,
+            sides,
+        })
     }
 }
 
-impl Prediction {
-    /// Writes a `.csv`, `.npz`, `.vtu` or `.pvd` file. The last lists a `.vtu` file for each time,
-    /// which it writes beside itself. Files that exist are refused unless `overwrite`.
-    pub fn export(&self, path: &Path, overwrite: bool) -> Result<(), Error> {
-        let vacant = |path: &Path| match path.exists() && !overwrite {
-            true => Err(Error::input(format!("{} exists; choose another name, or give --overwrite", path.display()))),
-            false => Ok(()),
-        };
-        let write = |path: &Path, fill: &dyn Fn(&mut dyn Write) -> std::io::Result<()>| write_atomic(path, false, fill);
-        vacant(path)?;
-        let (rows, steps) = (self.columns.rows(), self.steps());
-        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("csv") => write(path, &|out| self.columns.write_csv(out)),
-            Some("npz") => {
-                let shape: Vec<_> = self.sides.clone().unwrap_or(vec![rows]).into_iter().rev().collect();
-                write(path, &|out| self.columns.write_npz(&shape, out))
-            }
-            Some("vtu") if steps.len() == 1 => write(path, &|out| self.write_vtu(&steps[0].1, out)),
-            Some("vtu") => Err(Error::input("the points have several times; name the file .pvd to write a series")),
-            Some("pvd") => {
-                let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-                let files: Vec<_> =
-                    steps.iter().enumerate().map(|(index, step)| (step.0, format!("{stem}-{index:04}.vtu"))).collect();
-                files.iter().try_for_each(|(_, file)| vacant(&path.with_file_name(file)))?;
-                for ((_, file), (_, rows)) in files.iter().zip(&steps) {
-                    write(&path.with_file_name(file), &|out| self.write_vtu(rows, out))?;
-                }
-                write(path, &|out| vtk_series(&files, out))
-            }
-            _ => Err(Error::input(format!("{} has no known ending; use .csv, .npz, .vtu or .pvd", path.display()))),
+/// The vectors whose components are all among these quantities: fields such as `velocity(u, v)`, and
+/// quantities such as `flux_x` and `flux_y`.
+fn vectors(problem: &Problem, chosen: &[Quantity]) -> Vec<(String, Vec<String>)> {
+    let fields = |group: &Group| problem.fields[group.fields.clone()].iter().map(|field| field.name.clone()).collect();
+    let letters: Vec<_> = (0..problem.axes.dimension()).map(|axis| problem.axes.name(axis)).collect();
+    let stems = chosen.iter().filter_map(|quantity| quantity.name.strip_suffix(&format!("_{}", letters.first()?)));
+    let by_name =
+        stems.map(|stem| (stem.to_string(), letters.iter().map(|letter| format!("{stem}_{letter}")).collect()));
+    let mut vectors: Vec<(String, Vec<String>)> = Vec::new();
+    for vector in problem.groups.iter().map(|group| (group.name.clone(), fields(group))).chain(by_name) {
+        let has = |name: &String| chosen.iter().any(|quantity| quantity.name == *name);
+        let (name, components): &(String, Vec<String>) = &vector;
+        if components.len() > 1
+            && components.iter().all(has)
+            && !has(name)
+            && vectors.iter().all(|other| other.0 != *name)
+        {
+            vectors.push(vector);
         }
     }
-
-    /// Each time, with its rows.
-    fn steps(&self) -> Vec<(f64, Vec<usize>)> {
-        let time =
-            |row: usize| if self.axes.contains(&TIME) { self.columns.0[self.axes.len() - 1].1[row] } else { 0.0 };
-        let mut rows: Vec<_> = (0..self.columns.rows()).collect();
-        rows.sort_by(|&a, &b| time(a).total_cmp(&time(b)));
-        rows.chunk_by(|&a, &b| time(a) == time(b)).map(|rows| (time(rows[0]), rows.to_vec())).collect()
-    }
-
-    fn write_vtu(&self, rows: &[usize], out: &mut dyn Write) -> std::io::Result<()> {
-        let (columns, space) = (&self.columns.0, self.axes.iter().filter(|&&axis| axis != TIME).count());
-        let point = |&row: &usize| std::array::from_fn(|axis| if axis < space { columns[axis].1[row] } else { 0.0 });
-        let fields: Vec<Vec<f64>> =
-            columns[self.axes.len()..].iter().map(|column| rows.iter().map(|&row| column.1[row]).collect()).collect();
-        let mesh = match &self.sides {
-            Some(sides) => Mesh::grid(rows.iter().map(point).collect(), &sides[..space], |row| {
-                fields.iter().any(|field| !field[row].is_nan())
-            }),
-            None => Mesh::scattered(rows.iter().map(point).collect()),
-        };
-        let named: Vec<_> = columns[self.axes.len()..]
-            .iter()
-            .zip(&fields)
-            .map(|(column, values)| (column.0.as_str(), &values[..]))
-            .collect();
-        mesh.write(&named, out)
-    }
+    vectors
 }

@@ -2,12 +2,15 @@
 
 use std::path::Path;
 
-use porepinn_io::{CaseFile, Error, Inputs, Record, merge};
-use porepinn_physics::case::{Source, VERSION};
-use porepinn_physics::{Built, Case, Problem, Readings, TIME, Truth};
+use porepinn_io::table::Origin;
+use porepinn_io::{Assumed, Assumption, CaseFile, Error, Inputs, Record, merge};
+use porepinn_physics::case::VERSION;
+use porepinn_physics::{Built, Case, Problem, TIME, Truth};
 use porepinn_solver::{Settings, Surrogate};
 
 use crate::Job;
+use crate::assumptions::shared_units;
+use crate::record::unbounded;
 
 /// How many times longer than its readings an open-ended record is solved for, to allow forecasts.
 const HORIZON: f64 = 10.0;
@@ -25,7 +28,7 @@ pub struct Setup {
     pub settings: Settings,
     /// What scores the run.
     pub truth: Truth,
-    /// Remarks on how the files were read.
+    /// Remarks on columns that gave nothing.
     pub notes: Vec<String>,
     pub(crate) inputs: Inputs,
     pub(crate) warm: Option<Surrogate>,
@@ -55,27 +58,23 @@ impl Job {
             }
             (noise, None) => sources.iter_mut().for_each(|source| source.sigma.clone_from(noise)),
         }
-        let Built { mut problem, truth } = file.case.build().map_err(|error| file.locate(error))?;
+        let (Built { problem, truth }, mut record) = self.read_tables(&mut file, &sources)?;
         let span = problem.axes.time.filter(|_| problem.axes.open_ended && file.case.time.is_none());
-        if let Some((start, _)) = span {
-            problem.axes.time = Some((start, 1e290));
-        }
-
-        let (mut record, mut reference) = (Record::default(), Vec::new());
-        for source in &sources {
-            let table = if given { CaseFile::table_in(Path::new(""), source) } else { file.table(source) };
-            let Record { readings, units, notes } = Record::read(&table?, source, &problem)?;
-            record.readings.extend(readings);
-            record.units.extend(units.into_iter().filter(|entry| file.case.units.get(&entry.0).is_none()));
-            record.notes.extend(notes);
-        }
+        let (mut origin, mut reference) = (record.origin.map(|origin| origin.to_string()), Vec::new());
         for source in std::mem::take(&mut file.case.reference) {
-            reference.extend(read(&file, &source, &problem)?);
+            let table = file.table(&source, Some(&problem))?;
+            reference.extend(Record::read(&table, &source, &unbounded(&problem, &file.case), false)?.readings);
         }
         if let Some(saved) = &self.saved {
             reference.extend_from_slice(&saved.reference);
             if !given && file.case.synthetic.is_none() {
-                (record.readings, record.units) = (saved.readings.clone(), saved.units.clone());
+                (record.readings, record.units, origin) =
+                    (saved.readings.clone(), saved.units.clone(), saved.origin.clone());
+                let is_of_value = |it: &&Assumption| {
+                    matches!(it.kind, Assumed::Default | Assumed::Unit)
+                        && problem.parameters.iter().any(|p| p.name == it.subject)
+                };
+                record.assumptions = saved.assumptions.iter().filter(|it| !is_of_value(it)).cloned().collect();
             }
         }
         if let Some((start, end)) = span {
@@ -85,7 +84,6 @@ impl Job {
                 let time = |si| format!("{:?} {}", problem.axes.units[TIME].from_si(si), problem.axes.units[TIME]);
                 file.case.time = Some((time(start).as_str().into(), time(HORIZON * last).as_str().into()));
             }
-            problem.axes.time = span;
         }
         if let Some(plan) = &file.case.synthetic {
             let made = truth.readings(&problem, plan, settings.seed.unwrap_or(0));
@@ -99,7 +97,10 @@ impl Job {
             case: file.case.to_ron(),
             readings: merge(record.readings),
             reference: merge(reference),
+            shared_units: shared_units(&file.case, &problem, &record.units),
             units: record.units,
+            origin,
+            assumptions: [self.assumed_values(&file.case, &problem), record.assumptions].concat(),
         };
         let name = Path::new(&file.name).file_stem().unwrap_or_default().to_string_lossy();
         let setup = Setup { settings, notes: record.notes, warm: self.warm.clone(), ..Setup::restore(&name, inputs)? };
@@ -116,11 +117,17 @@ impl Job {
     }
 }
 
-fn read(file: &CaseFile, source: &Source, problem: &Problem) -> Result<Vec<Readings>, Error> {
-    Ok(Record::read(&file.table(source)?, source, problem)?.readings)
-}
-
 impl Setup {
+    /// What the result rests on that the user did not state.
+    pub fn assumptions(&self) -> &[Assumption] {
+        &self.inputs.assumptions
+    }
+
+    /// The date of t = 0, if the readings came with one.
+    pub fn origin(&self) -> Option<Origin> {
+        Origin::parse(self.inputs.origin.as_deref()?)
+    }
+
     /// Builds the problem that `inputs` describe. A new run and a reopened one both come this way,
     /// so they cannot differ.
     pub(crate) fn restore(name: &str, inputs: Inputs) -> Result<Self, Error> {
@@ -129,7 +136,7 @@ impl Setup {
         let Built { mut problem, mut truth } = case.build()?;
         problem.readings.clone_from(&inputs.readings);
         // The first file to state a unit sets that of the results.
-        for (name, unit) in inputs.units.iter().rev() {
+        for (name, unit) in inputs.units.iter().rev().chain(&inputs.shared_units) {
             match (problem.quantity(name), (0..=TIME).find(|&axis| problem.axes.name(axis) == *name)) {
                 (_, Some(axis)) => problem.axes.units[axis] = unit.clone(),
                 (Ok(index), _) => problem.quantities[index].unit = unit.clone(),

@@ -1,12 +1,13 @@
 //! A run's results for programs (report.json) and for people (tables and the HTML page).
 
+use porepinn_io::Assumed;
 use porepinn_physics::case::Measure;
 use porepinn_physics::{TIME, Unit};
 use porepinn_report::{Page, Table, number};
 use porepinn_solver::{BACKEND, Estimate, Level, Misfit};
 use serde_json::{Map, Value, json};
 
-use crate::{Arrival, Run, Score};
+use crate::{Arrival, Run, Score, Setup};
 
 fn object<K: ToString>(entries: impl IntoIterator<Item = (K, Value)>) -> Map<String, Value> {
     entries.into_iter().map(|(key, value)| (key.to_string(), value)).collect()
@@ -17,6 +18,17 @@ pub(crate) fn table(title: &str, header: &[&str], rows: impl IntoIterator<Item =
         title: title.into(),
         header: header.iter().map(|&name| name.into()).collect(),
         rows: rows.into_iter().collect(),
+    }
+}
+
+impl Setup {
+    /// What was assumed, for people.
+    pub(crate) fn assumed_table(&self) -> Table {
+        let row = |it: &porepinn_io::Assumption| {
+            let text = if it.kind == Assumed::Default { format!("{}, by default", it.text) } else { it.text.clone() };
+            vec![it.subject.clone(), text]
+        };
+        table("Assumed", &["of", "what"], self.assumptions().iter().map(row))
     }
 }
 
@@ -62,6 +74,8 @@ impl Run {
             "status": solution.status.name(),
             "verdict": solution.verdict,
             "warnings": solution.warnings,
+            "assumptions": self.setup.assumptions(),
+            "start": self.setup.origin().and_then(|origin| origin.date(0.0)),
             "seconds": solution.seconds,
             "residual": solution.residual,
             "parameters": object(solution.estimates.iter().map(estimate)),
@@ -126,10 +140,22 @@ impl Run {
         let axes = &self.setup.problem.axes;
         let last = axes.units[TIME].from_si(axes.time.unwrap_or_default().1);
         let time = |time: Option<f64>| time.map_or(format!("after {}", number(last)), number);
-        let arrival = |Arrival { quantity, value, time: when, interval95 }| {
+        let arrival = |Arrival { quantity, value, time: when, interval95, date, dates95 }| {
             let value = format!("{} {}", number(value), self.unit_of(&quantity));
             let interval = interval95.map(|[early, late]| format!("{} to {}", time(early), time(late)));
-            vec![quantity, value, time(when), interval.unwrap_or_default(), axes.units[TIME].to_string()]
+            // Hours mean nothing in a forecast of months.
+            let shown = if when.is_some_and(|when| axes.units[TIME].to_si(when) < 30.0 * 86_400.0) {
+                "2024-03-31T14:05"
+            } else {
+                "2024-03-31"
+            };
+            let day = |date: Option<String>| date.map_or("later".into(), |date| date[..shown.len()].replace('T', " "));
+            let dates = dates95.map(|[early, late]| format!(" ({} to {})", day(early), day(late))).unwrap_or_default();
+            let date = self.setup.origin().map(|_| day(date) + &dates);
+            [quantity, value, time(when), interval.unwrap_or_default(), axes.units[TIME].to_string()]
+                .into_iter()
+                .chain(date)
+                .collect()
         };
         let score = |Score { name, errors, .. }: &Score| {
             let published = self.setup.case.published.get(name).map(|error| format!("{error:.2e}"));
@@ -140,7 +166,8 @@ impl Run {
         [
             table(
                 "Time to reach",
-                &["quantity", "target", "time", "95% interval", "unit"],
+                &["quantity", "target", "time", "95% interval", "unit", "date"]
+                    [..5 + usize::from(self.setup.origin().is_some())],
                 self.arrivals().into_iter().map(arrival),
             ),
             table(
@@ -153,14 +180,23 @@ impl Run {
 
     /// The contents of report.html, and its figures.
     pub fn page(&self) -> Page {
+        self.page_until(&|| false)
+    }
+
+    /// The same, without the figures that are not done when `stop` first says so.
+    pub(crate) fn page_until(&self, stop: &dyn Fn() -> bool) -> Page {
         let phases = self.solution.breakdown.iter().filter(|phase| phase.1 > 0.0);
         let phases = table(
             "Where the time went",
             &["phase", "seconds"],
             phases.map(|(name, seconds)| vec![name.replace('_', " "), number(*seconds)]),
         );
-        let tables: Vec<_> =
-            self.result_tables().into_iter().chain([phases]).filter(|table| !table.rows.is_empty()).collect();
+        let tables: Vec<_> = self
+            .result_tables()
+            .into_iter()
+            .chain([self.setup.assumed_table(), phases])
+            .filter(|table| !table.rows.is_empty())
+            .collect();
         porepinn_report::report(&porepinn_report::Run {
             title: &self.setup.name,
             description: &self.setup.case.description,
@@ -171,6 +207,7 @@ impl Run {
             tables: &tables,
             command: &format!("porepinn run THIS_FOLDER --threads {}", rayon::current_num_threads()),
             case: &self.setup.inputs.case,
+            stop,
         })
     }
 }

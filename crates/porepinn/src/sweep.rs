@@ -10,8 +10,8 @@ use porepinn_report::{Axis, Chart, Series, Style, Table, number, page};
 use porepinn_solver::{Observer, Status};
 use serde_json::Value;
 
-use crate::store::{SUMMARY, can_go_on, write_page};
-use crate::{Existing, Job, Output, Setup};
+use crate::store::{FIGURES, PAGE, SUMMARY, can_go_on};
+use crate::{Existing, Job, Output, Setup, interrupt};
 
 /// The most runs in a sweep.
 pub const MAX_RUNS: usize = 100_000;
@@ -122,14 +122,19 @@ impl Sweep {
                 let (values, setup, folder) = self.cell(index)?;
                 observer.note(&format!("run {} of {count}: {}", index + 1, values.join(", ")));
                 let output = Output { folder, existing: Existing::Resume, pictures: self.pictures };
-                if setup.solve_into(&output, observer)?.solution.status == Status::Interrupted {
+                if setup.solve_into(&output, observer)?.solution.status == Status::Interrupted
+                    || interrupt::is_requested()
+                {
                     break;
                 }
             }
         }
         let (ended, statuses): (Vec<_>, Vec<Status>) = cells.iter().filter_map(read).unzip();
         let own = || statuses.iter().copied();
-        let worst = own().find(|&status| status == Status::Interrupted).or(own().find(|status| !status.is_success()));
+        let worst = own()
+            .find(|&status| status == Status::Interrupted)
+            .or(interrupt::is_requested().then_some(Status::Interrupted))
+            .or(own().find(|status| !status.is_success()));
         Ok((self.write(&folder, &ended, count)?, worst.unwrap_or(Status::Converged)))
     }
 
@@ -174,16 +179,18 @@ impl Sweep {
             }),
         };
         let charts = figures.iter().map(|name| self.chart(&groups, name).figure(name)).collect();
-        write_page(
-            folder,
-            &page(
-                &format!("Sweep of {}", self.job.file.name),
-                &self.job.file.case.description,
-                std::slice::from_ref(&table),
-                charts,
-            ),
-        )?;
+        let title = format!("Sweep of {}", self.job.file.name);
+        let page = page(&title, &self.job.file.case.description, &[table.clone(), self.assumed()?], charts);
+        page.figures
+            .iter()
+            .try_for_each(|figure| folder.write(&format!("{FIGURES}/{}.svg", figure.name), &figure.svg))?;
+        folder.write(PAGE, &page.html)?;
         Ok(table)
+    }
+
+    /// What the first run assumes, and so the others too.
+    pub(crate) fn assumed(&self) -> Result<Table, Error> {
+        Ok(self.cell(0)?.1.assumed_table())
     }
 
     /// One figure of every run, and its mean, against the combination.

@@ -20,6 +20,12 @@ pub struct Arrival {
     pub time: Option<f64>,
     /// The same for each edge of its 95% band, the earlier first, if the run rests on readings.
     pub interval95: Option<[Option<f64>; 2]>,
+    /// The time as a date in ISO 8601, if the readings came with dates.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub date: Option<String>,
+    /// The interval as dates.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dates95: Option<[Option<String>; 2]>,
 }
 
 fn targets(setup: &Setup) -> Result<Vec<(&Quantity, f64)>, Error> {
@@ -48,7 +54,10 @@ impl Run {
         let arrival = |(quantity, value): (&Quantity, f64)| {
             let time = |shift| self.crossing(quantity, value, shift);
             let interval95 = self.solution.posterior.is_some().then(|| [time(NORMAL_95), time(-NORMAL_95)]);
-            Arrival { quantity: quantity.name.clone(), value, time: time(0.0), interval95 }
+            let (time, origin) = (time(0.0), self.setup.origin());
+            let date = |time: Option<f64>| origin.as_ref()?.date(self.setup.problem.axes.units[TIME].to_si(time?));
+            let dates95 = interval95.filter(|_| origin.is_some()).map(|ends| ends.map(date));
+            Arrival { quantity: quantity.name.clone(), value, time, interval95, date: date(time), dates95 }
         };
         targets(&self.setup).unwrap_or_default().into_iter().map(arrival).collect()
     }

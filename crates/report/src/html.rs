@@ -14,7 +14,7 @@ impl Html {
              <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\"/>\n\
              <title>{title}</title>\n<style>\n{style}</style>\n</head>\n<body>\n<h1>{title}</h1>\n"
         );
-        Self(Page { html, figures: Vec::new() })
+        Self(Page { html, figures: Vec::new(), is_cut_short: false })
     }
 
     /// An element around other elements. `tag` may carry attributes, which is why it is a literal.

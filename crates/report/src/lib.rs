@@ -42,6 +42,8 @@ pub struct Run<'a> {
     pub command: &'a str,
     /// The case file that repeats the run.
     pub case: &'a str,
+    /// Whether to give up the figures that are not yet done. Once true, it must stay so.
+    pub stop: &'a dyn Fn() -> bool,
 }
 
 /// A table of text.
@@ -73,6 +75,8 @@ pub struct Page {
     pub html: String,
     /// The figures that it embeds.
     pub figures: Vec<Figure>,
+    /// Whether it lacks figures because it was told to stop.
+    pub is_cut_short: bool,
 }
 
 /// The report of a run, whether it succeeded or not.
@@ -81,13 +85,20 @@ pub fn report(run: &Run) -> Page {
     html.paragraphs(run.description);
     summary::verdict(&mut html, run.solution);
     summary::results(&mut html, run);
-    for (heading, figures) in pictures::sections(run).into_iter().filter(|section| !section.1.is_empty()) {
+    let (sections, is_cut_short) = pictures::sections(run);
+    if is_cut_short {
+        html.text(
+            r#"div class="warning""#,
+            "Some figures are left out, since the run was stopped or its time ran out.",
+        );
+    }
+    for (heading, figures) in sections.into_iter().filter(|section| !section.1.is_empty()) {
         summary::heading(&mut html, heading, run.solution);
         html.figures(figures);
     }
     summary::equations(&mut html, run.problem);
     summary::repetition(&mut html, run);
-    html.finish()
+    Page { is_cut_short, ..html.finish() }
 }
 
 /// A page of text, tables and figures. Blank lines part the paragraphs of `text`.

@@ -27,7 +27,7 @@ pub(crate) fn verdict(html: &mut Html, solution: &Solution) {
         Status::TimeLimit => (FAILED, "Failed: the time ran out"),
         Status::Interrupted => (FAILED, "Failed: the solve was interrupted"),
         Status::Underdetermined => (FAILED, "Failed: the data do not determine the fields"),
-        Status::Misfit => (FAILED, "Failed: the readings miss their stated noise"),
+        Status::Misfit => (FAILED, "Failed: the result contradicts what is known"),
     };
     html.within(tag, |html| {
         html.text("strong", headline);

@@ -1,16 +1,44 @@
 //! What kind of thing a cell holds.
 
 use crate::date::{parse_clock, parse_stamp};
+use crate::elapsed::parse_span;
 use crate::number::parse_number;
 
 const MISSING_MARKS: [&str; 14] =
     ["", "na", "n/a", "n.a.", "n.a", "nan", "-nan", "null", "none", "nil", "#n/a", "<na>", "missing", "?"];
 
-/// Whether the cell is a number in either convention, a date or a time of day.
+/// Whether the cell is a number in either convention, a percentage, a date, a time or a formula.
 pub(crate) fn is_value(cell: &str) -> bool {
-    parse_number(cell, '.').or_else(|| parse_number(cell, ',')).is_some()
+    is_number(cell)
+        || is_formula(cell)
+        || parse_span(cell).is_some()
+        || split_unit(cell).is_some_and(|(_, unit)| unit == "%")
         || parse_stamp(cell).is_some()
         || parse_clock(cell).is_some()
+}
+
+/// Whether the cell is a value, or a number with its unit. The second is as often a header, as "30 m" is.
+pub(crate) fn is_measure(cell: &str) -> bool {
+    is_value(cell) || split_unit(cell).is_some_and(|(_, unit)| unit.parse::<porepinn_units::Unit>().is_ok())
+}
+
+fn is_number(cell: &str) -> bool {
+    parse_number(cell, '.').or_else(|| parse_number(cell, ',')).is_some()
+}
+
+pub(crate) fn is_formula(cell: &str) -> bool {
+    cell.starts_with('=') && !cell.starts_with("==") && cell.contains(char::is_alphanumeric)
+}
+
+/// Parts a cell such as "16.7%" or "12 mm" into a number and whatever word follows it.
+pub(crate) fn split_unit(cell: &str) -> Option<(&str, &str)> {
+    let is_start = |&(at, c): &(usize, char)| {
+        let is_exponent =
+            "eEdD".contains(c) && cell[at + 1..].starts_with(|next: char| next.is_ascii_digit() || "+-".contains(next));
+        (c.is_alphabetic() || c == '%') && !is_exponent
+    };
+    let (number, unit) = cell.split_at(cell.char_indices().find(is_start)?.0);
+    Some((number.trim_end(), unit)).filter(|(number, _)| is_number(number))
 }
 
 /// Whether the cell starts as a number does, so that it may be a reading with a slip in it.

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use crate::{MAX_COLUMNS, MAX_ROWS};
+use porepinn_units::UnitError;
+
+use crate::{DateOrder, MAX_COLUMNS, MAX_ROWS};
 
 /// A problem and its place.
 #[derive(Debug)]
@@ -40,7 +42,9 @@ pub enum Problem {
     Unreadable(std::io::Error),
     #[error("the file is empty; expected a table of readings, so export it again")]
     Empty,
-    #[error("the file is not text or a workbook; save it as CSV (UTF-8) or xlsx")]
+    #[error(
+        "the file is not text or a workbook; save it as CSV (UTF-8) or xlsx, or name its encoding, as in --encoding utf-16le"
+    )]
     Binary,
     #[error(
         "cannot read the workbook ({0}); it may be cut short, damaged or locked, so save it again or export it as CSV"
@@ -88,8 +92,48 @@ pub enum Problem {
     MixedMarks { value: String, mark: char, source_of_mark: String },
     #[error("{0:?} is not a valid date; write dates like 2024-03-31 or 2024-03-31 14:05:00, or check --date-order")]
     NotADate(String),
-    #[error("{0:?} could have the day or the month first; give --date-order day-first or --date-order month-first")]
-    AmbiguousDate(String),
+    #[error("{:?} could be read in more than one order; give {}", .0, .1.iter().map(|order| format!("--date-order {order}")).collect::<Vec<_>>().join(" or "))]
+    AmbiguousDate(String, Vec<DateOrder>),
+    #[error(
+        "{0:?} could be hours and minutes, or minutes and seconds; give --column 't={1} (h:mm)' or --column 't={1} (mm:ss)'"
+    )]
+    HoursOrMinutes(String, usize),
+    #[error(
+        "{0:?} could be an elapsed time or a time of day; give --column 't={1} (h:mm:ss)' for the first, or for the second the time of t = 0, no later than the readings, as in --start 14:05"
+    )]
+    ElapsedOrClock(String, usize),
+    #[error(
+        "the times from {0:?} on are out of order, as times of day are at midnight; put a column of dates before them, or give --column 't={1} (h:mm:ss)' if they are elapsed times"
+    )]
+    ClockGoesBack(String, usize),
+    #[error(
+        "the zone's clocks skip or repeat {0:?}; write it with its offset, as in +01:00, or give a fixed --time-zone such as +01:00 if this clock never changed"
+    )]
+    ChangeOfClock(String),
+    #[error(
+        "the zone of its times is an abbreviation that means different things in different places; name the place, as in --time-zone America/Chicago"
+    )]
+    VagueZone,
+    #[error(
+        "{0:?} is not a known time zone; give --time-zone a name such as Europe/Berlin, or an offset such as +01:00"
+    )]
+    UnknownZone(String),
+    #[error("{0:?} is not a known encoding; give --encoding a label such as windows-1252, shift_jis or utf-16le")]
+    UnknownEncoding(String),
+    #[error(
+        "{0:?} cannot be read, since the file is not UTF-8; save it as UTF-8, or name its encoding, as in --encoding windows-1252"
+    )]
+    NotUtf8(String),
+    #[error("the formula {0:?} has no saved value; open the workbook in a spreadsheet, recalculate it and save it")]
+    Unsaved(String),
+    #[error("{0:?} has a unit that other cells of its column lack; give them all the same unit or format")]
+    OwnUnit(String),
+    #[error("{0}")]
+    Unit(UnitError),
+    #[error("its unit is stated both as {0} and as {1}; remove the wrong one")]
+    TwoUnits(String, String),
+    #[error("the remark {0:?} may give its unit")]
+    StrayUnit(String),
     #[error("{0:?} is not a time of day; write times like 14:05 or 14:05:00")]
     NotATime(String),
     #[error("the start {0:?} is not a date that reads one way only; write it like 2024-03-31 or 2024-03-31 14:05:00")]

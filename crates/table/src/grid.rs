@@ -20,6 +20,8 @@ pub(crate) struct Grid {
     pub separator: Option<Separator>,
     /// Lines and texts of comments, without their marks.
     pub comments: Vec<(usize, String)>,
+    /// Whether it is a sheet whose formats of numbers cannot be read.
+    pub hides_formats: bool,
     text: String,
     /// Where in `text` each cell starts, then where the last ends.
     cells: Vec<u32>,
@@ -36,6 +38,7 @@ impl Grid {
             file: file.into(),
             separator,
             comments: Vec::new(),
+            hides_formats: false,
             text: String::new(),
             cells: vec![0],
             records: vec![0],
@@ -59,10 +62,10 @@ impl Grid {
         Ok(())
     }
 
-    /// Adds a number that no decimal-mark convention applies to.
-    pub fn push_typed(&mut self, value: f64, line: usize) -> Result<(), TableError> {
+    /// Adds a number that no decimal-mark convention applies to, and any unit that its format shows.
+    pub fn push_typed(&mut self, value: f64, unit: &str, line: usize) -> Result<(), TableError> {
         self.typed.push(self.cells.len() as u32 - 1);
-        self.push(format!("{value:?}").trim_end_matches(".0"), line)
+        self.push(&format!("{} {unit}", format!("{value:?}").trim_end_matches(".0")), line)
     }
 
     pub fn push_comment(&mut self, text: &str, line: usize) {

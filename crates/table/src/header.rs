@@ -1,26 +1,26 @@
 //! Finds the names and units of the columns above the readings.
 
+use crate::column::{CLOSING, OPENING};
+use crate::date::{parse_clock, parse_stamp};
 use crate::grid::Grid;
 use crate::layout::Layout;
 use crate::split::{Separator, split};
+use crate::unit::unit_word;
 use crate::{Column, Problem, TableError};
 
 /// The header is sought among this many records, and as many comments, above the readings.
 const REACH: usize = 20;
 
-const OPENING: [char; 3] = ['(', '[', '（'];
-const CLOSING: [char; 3] = [')', ']', '）'];
-
-/// Words that tell a row of units from a row of names. Their meaning is the caller's business.
-const UNIT_WORDS: &str = "m cm mm um µm km ft feet in s sec secs seconds min mins minutes h hr hrs hours d day days \
-    week weeks month months yr year years kg g n kn pa hpa kpa mpa gpa bar mbar psi psf ksf tsf atm mh o l ml gal \
-    gpm md cp c degc ts yyyy dd hh ss";
+/// What a row of units holds under columns that no model reads.
+const OTHER_UNITS: &str = "c f k °c °f degc degf deg v mv volt volts hz ts rn";
 
 /// The header's columns, by position in the grid.
 pub(crate) struct Header {
     pub columns: Vec<Column>,
     /// The records it was read from, which a long file may repeat.
     pub records: std::ops::Range<usize>,
+    /// Those that gave its names and units.
+    pub used: Vec<usize>,
 }
 
 type Names = Vec<String>;
@@ -34,14 +34,19 @@ pub(crate) fn find(layout: &Layout) -> Result<Option<Header>, TableError> {
     let names_in = |record: usize| {
         let cells: Names = grid.record(record).map(String::from).collect();
         let own = !blanks || (cells.len() == layout.width && !cells.iter().any(|cell| is_attached(cell)));
-        if own { Some(cells) } else { regroup(&cells.join(" "), layout.width) }
+        if own { Some(cells) } else { names(&cells.join(" "), layout) }
     };
     let rows: Vec<Names> = above.iter().map(|&record| names_in(record).unwrap_or_default()).collect();
-    if let Some((index, columns)) = choose(&rows, layout) {
-        return Ok(Some(Header { columns, records: above[index]..layout.start }));
+    if let Some((used, columns)) = choose(&rows, layout) {
+        let used: Vec<_> = used.into_iter().map(|index| above[index]).collect();
+        return Ok(Some(Header {
+            columns,
+            records: used.iter().copied().fold(layout.start, usize::min)..layout.start,
+            used,
+        }));
     }
-    if let Some((_, columns)) = choose(&commented_rows(layout), layout) {
-        return Ok(Some(Header { columns, records: 0..0 }));
+    if let Some((_, columns)) = choose(&[rows, commented_rows(layout)].concat(), layout) {
+        return Ok(Some(Header { columns, records: 0..0, used: Vec::new() }));
     }
     // One cell is a title. Several that fit no columns must not pass for a file with no header.
     match above.iter().find(|&&record| layout.filled_count(record) > 1 || has_other_separator(grid, record)) {
@@ -66,8 +71,20 @@ fn is_attached(cell: &str) -> bool {
 fn commented_rows(layout: &Layout) -> Vec<Names> {
     let first_line = layout.grid.line(layout.start);
     let above = layout.grid.comments.iter().rev().filter(|(line, _)| *line < first_line).take(REACH);
-    let rows = above.filter_map(|(_, text)| regroup(text, layout.width));
+    let rows = above.filter_map(|(_, text)| names(text, layout));
     rows.filter(|names| !names.iter().any(|name| crate::cell::is_value(name) || name.ends_with(':'))).collect()
+}
+
+/// The names in a line. Where blanks part a date from its time of day, one name may serve both.
+fn names(text: &str, layout: &Layout) -> Option<Names> {
+    regroup(text, layout.width).or_else(|| {
+        let cell = |position: usize| layout.grid.cell(layout.start, position);
+        let date =
+            (0..layout.width - 1).find(|&at| parse_stamp(cell(at)).is_some() && parse_clock(cell(at + 1)).is_some())?;
+        let mut names = regroup(text, layout.width - 1).filter(|_| layout.grid.separator == Some(Separator::Blanks))?;
+        names.insert(date, names[date].clone());
+        Some(names)
+    })
 }
 
 /// Splits a line into exactly `width` names, whatever separates the readings below it.
@@ -95,8 +112,8 @@ fn regroup(text: &str, width: usize) -> Option<Names> {
     marked.chain(spaced).find(|names| names.len() == width)
 }
 
-/// Among rows listed nearest first, the one that names the columns, and those columns.
-fn choose(rows: &[Names], layout: &Layout) -> Option<(usize, Vec<Column>)> {
+/// Among rows listed nearest first, those that give the names and units of the columns, and those columns.
+fn choose(rows: &[Names], layout: &Layout) -> Option<(Vec<usize>, Vec<Column>)> {
     let numeric = layout.numeric.len();
     // An index column often has no name.
     let covers = |row: &Names| {
@@ -105,45 +122,49 @@ fn choose(rows: &[Names], layout: &Layout) -> Option<(usize, Vec<Column>)> {
     };
     let is_header =
         |index: usize| covers(&rows[index]) && !(is_units(&rows[index]) && rows[index + 1..].iter().any(covers));
-    let index = (0..rows.len()).find(|&index| is_header(index))?;
-    let units = rows[..index].iter().rfind(|row| is_units(row));
-    let column = |(position, text): (usize, &String)| {
-        let (name, unit) = split_unit(text);
-        let below = units.and_then(|row| row.get(position)).map(|cell| split_unit(cell).1.unwrap_or(cell));
-        // A dash under a name is as often a filler as a claim that there is no dimension.
-        let unit = unit.or(below.filter(|unit| has_words(unit))).filter(|unit| !unit.is_empty());
-        Column { name: name.into(), unit: unit.map(String::from) }
+    let known = |&index: &usize| rows[index].iter().filter(|cell| layout.is_expected(cell)).count();
+    let nearest = (0..rows.len()).find(|&index| is_header(index))?;
+    // Above a row that only seemed to be the header, one with the names that the caller expects is.
+    let is_subhead = known(&nearest) == 0 && rows[nearest].iter().any(|cell| is_unit(cell));
+    let above = (nearest + 1..rows.len().min(nearest + 3))
+        .find(|index| is_subhead && covers(&rows[*index]) && known(index) > 0);
+    let index = above.unwrap_or(nearest);
+    // Single words under the names are units even if none is known, so that they are refused and not dropped.
+    let is_words = |row: &Names| {
+        let filled = row.iter().filter(|cell| has_words(cell)).count();
+        row.len() > 1 && filled > 0 && row.iter().all(|cell| !cell.contains(' ')) && (filled > 1 || !has_words(&row[0]))
     };
-    Some((index, rows[index].iter().enumerate().map(column).collect()))
+    let units = ((0..index).rfind(|&row| rows[row].iter().any(|cell| is_unit(cell))))
+        .or_else(|| {
+            Some(index + 1)
+                .filter(|&row| rows.get(row).is_some_and(|row| is_units(row) && row.len() == rows[index].len()))
+        })
+        .or_else(|| (0..index).rfind(|&row| is_words(&rows[row])));
+    let column = |(position, text): (usize, &String)| {
+        // A dash under a name is as often a filler as a claim that there is no dimension.
+        let below = units.and_then(|row| rows[row].get(position)).filter(|cell| has_words(cell));
+        Column::new(text, below.map(String::as_str))
+    };
+    Some(([index].into_iter().chain(units).collect(), rows[index].iter().enumerate().map(column).collect()))
 }
 
 fn has_words(cell: &str) -> bool {
     cell.contains(|c: char| !"-–—=_:".contains(c))
 }
 
-fn is_units(row: &Names) -> bool {
-    let is_unit = |cell: &&String| {
-        let mut words = cell.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
-        let known = |word: &str| UNIT_WORDS.split(' ').any(|unit| unit.eq_ignore_ascii_case(word));
-        (cell.starts_with(OPENING) && cell.ends_with(CLOSING))
-            || (!cell.contains(OPENING) || cell.contains("/(")) && words.all(known)
-    };
-    let filled = || row.iter().filter(|cell| has_words(cell));
-    2 * filled().filter(is_unit).count() > filled().count()
+/// Whether a cell is a unit, or the format of a date or a time.
+fn is_unit(cell: &str) -> bool {
+    let lower = cell.to_lowercase();
+    (cell.starts_with(OPENING) && cell.ends_with(CLOSING))
+        || unit_word(lower.strip_prefix("in ").map_or(cell, |_| &cell[3..])).is_some()
+        || OTHER_UNITS.split(' ').any(|unit| unit == lower)
+        || crate::is_clock_format(cell)
+        || lower.contains("yy")
+        // Such as µm in another encoding, which must be refused and not dropped.
+        || cell.starts_with(char::REPLACEMENT_CHARACTER)
 }
 
-/// Splits "k (m2/(Pa s))" at the bracket that its last character closes.
-fn split_unit(text: &str) -> (&str, Option<&str>) {
-    let Some(open_ended) = text.strip_suffix(CLOSING) else {
-        return (text, None);
-    };
-    let mut depth = 1;
-    for (index, character) in open_ended.char_indices().rev() {
-        depth += i32::from(CLOSING.contains(&character)) - i32::from(OPENING.contains(&character));
-        if depth == 0 {
-            let name = text[..index].trim_end_matches([' ', '_', '\n', '\r', '\u{a0}']);
-            return (name, Some(open_ended[index + character.len_utf8()..].trim()));
-        }
-    }
-    (text, None)
+fn is_units(row: &Names) -> bool {
+    let filled = || row.iter().filter(|cell| has_words(cell));
+    2 * filled().filter(|cell| is_unit(cell) || *cell == "in").count() > filled().count()
 }

@@ -8,28 +8,41 @@
 //!
 //! let file = b"Oedometer 4\ntime (min);u [kPa]\n0,5;98,1\n1;NA\n";
 //! let table = Table::parse("test.csv", file, &Options::default())?;
-//! assert_eq!(table.columns()[1].unit.as_deref(), Some("kPa"));
+//! assert_eq!(table.unit(1, None, &[])?.unwrap().unit.to_string(), "kPa");
 //! assert_eq!(table.numbers(1)?, [Some(98.1), None]);
 //! # Ok::<(), porepinn_table::TableError>(())
 //! ```
 
 mod body;
 mod cell;
+mod column;
 mod date;
+mod elapsed;
 mod error;
 mod grid;
 mod header;
 mod layout;
 mod number;
+mod order;
+mod origin;
+mod remarks;
 mod separator;
 mod split;
 mod table;
 mod times;
+mod unit;
 mod values;
 mod workbook;
+mod zone;
 
+pub use column::Column;
+pub use elapsed::is_clock_format;
 pub use error::{Problem, TableError};
-pub use table::{Column, Options, Table};
+pub use order::DateOrder;
+pub use origin::Origin;
+pub use table::{Options, Table};
+pub use times::Times;
+pub use unit::{Place, Stated, is_same_unit};
 
 /// The largest file that is read: 1 GiB.
 pub const MAX_BYTES: u64 = 1 << 30;

@@ -1,6 +1,6 @@
 //! Finds the separator of a text file by trying each on its first rows.
 
-use crate::cell::is_value;
+use crate::cell::{is_measure, is_value, split_unit};
 use crate::date::parse_stamp;
 use crate::grid::SAMPLE;
 use crate::split::Separator::{self, Blanks, Mark, Whole};
@@ -32,7 +32,7 @@ fn clean_rows(text: &str, separator: Separator) -> usize {
     };
     let clean = |&record: &usize| {
         (grid.width(record) > 1 || separator == Whole)
-            && grid.record(record).any(is_value)
+            && grid.record(record).any(is_measure)
             && !grid.record(record).any(|cell| is_stuck(cell, separator))
     };
     (0..grid.len()).filter(clean).count()
@@ -42,6 +42,10 @@ fn clean_rows(text: &str, separator: Separator) -> usize {
 fn is_stuck(cell: &str, separator: Separator) -> bool {
     // Split at commas, "0,5 100,2" gives "5 100", which would pass for a number.
     let doubtful = separator == Mark(b',') && cell.contains(' ') && parse_stamp(cell).is_none();
+    let (cell, doubtful) = match split_unit(cell).filter(|_| is_measure(cell)) {
+        Some((number, _)) => (number, doubtful && number.contains(' ')),
+        None => (cell, doubtful),
+    };
     let mut parts = cell.split(MARKS);
     cell.contains(MARKS)
         && (doubtful || !is_value(cell))

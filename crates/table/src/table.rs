@@ -4,11 +4,16 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use encoding_rs_io::DecodeReaderBytes;
+use encoding_rs::Encoding;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::grid::Grid;
 use crate::layout::Layout;
-use crate::{MAX_BYTES, Problem, TableError, body, header, separator, split, workbook};
+use crate::remarks::Remark;
+use crate::{Column, DateOrder, MAX_BYTES, Problem, TableError, body, header, separator, split, workbook};
+
+/// The most remarks that are searched for units and zones.
+const MAX_REMARKS: usize = 500;
 
 /// Named columns of readings.
 #[derive(Clone, Debug)]
@@ -20,15 +25,9 @@ pub struct Table {
     positions: Vec<usize>,
     records: Vec<u32>,
     has_header: bool,
-}
-
-/// What the header says of a column.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Column {
-    /// The header without its unit, or the column's number, from 1, if it has no header.
-    pub name: String,
-    /// The unit, from `time (min)`, `u [kPa]` or a row of units under the header.
-    pub unit: Option<String>,
+    /// The comments and notes, and what stands above and below the table.
+    pub(crate) remarks: Vec<Remark>,
+    skipped: Vec<usize>,
 }
 
 /// The user's answers to what a file may leave open.
@@ -38,8 +37,14 @@ pub struct Options {
     pub sheet: Option<String>,
     /// The decimal mark: a point or a comma.
     pub decimal: Option<char>,
-    /// Whether 01/02/2024 is the first of February.
-    pub day_first: Option<bool>,
+    /// How to read 01/02/03.
+    pub date_order: Option<DateOrder>,
+    /// The zone of times that state none, by name or offset.
+    pub time_zone: Option<String>,
+    /// The label of a text file's encoding, if it is not UTF-8 and has no byte-order mark.
+    pub encoding: Option<String>,
+    /// Headers that the caller looks for, which tell the table from what surrounds it.
+    pub names: Vec<String>,
     /// Marks for a missing value, besides the usual ones.
     pub missing: Vec<String>,
 }
@@ -70,7 +75,7 @@ impl Table {
         let grid = if workbook::is_workbook(bytes) {
             workbook::read(name, bytes, options)?
         } else {
-            let text = decode(bytes).map_err(|problem| problem.in_file(name))?;
+            let text = decode(bytes, options.encoding.as_deref()).map_err(|problem| problem.in_file(name))?;
             split::split(name, &text, separator::find(&text, options.decimal), usize::MAX)?
         };
         Table::arrange(grid, options)
@@ -78,19 +83,30 @@ impl Table {
 
     fn arrange(grid: Grid, options: &Options) -> Result<Table, TableError> {
         let no_readings = || Problem::NoReadings.in_file(&grid.file);
-        let layout = Layout::find(&grid, &options.missing).ok_or_else(no_readings)?;
+        let layout = Layout::find(&grid, options).ok_or_else(no_readings)?;
         let header = header::find(&layout)?;
         let records = body::readings(&layout, header.as_ref())?;
         if records.is_empty() {
             return Err(no_readings());
         }
-        let has_header = header.is_some();
+        let (has_header, used) = (header.is_some(), header.as_ref().map_or(&[][..], |header| &header.used));
+        let others = || {
+            (0..grid.len()).filter(|record| records.binary_search(&(*record as u32)).is_err() && !used.contains(record))
+        };
+        let remark = |record: usize| (grid.line(record), grid.record(record).collect::<Vec<_>>().join(" | "));
+        let mut remarks: Vec<_> = others().map(remark).take(MAX_REMARKS).collect();
+        remarks.extend(grid.comments.iter().take(MAX_REMARKS).cloned());
+        remarks.sort_by_key(|remark| remark.0);
+        let is_data = |&record: &usize| {
+            if record < layout.start { layout.is_typical(record) } else { layout.holds_values(record) }
+        };
+        let skipped = others().filter(is_data).map(|record| grid.line(record)).collect();
         let mut all = header.map_or_else(|| vec![Column::default(); layout.width], |header| header.columns);
         if grid.separator.is_none() {
             all.resize(layout.width, Column::default());
         }
         let is_used = |&position: &usize| {
-            !all[position].name.is_empty()
+            !all[position].header.is_empty()
                 || records.iter().any(|&record| !grid.cell(record as usize, position).is_empty())
         };
         let mut positions: Vec<usize> = (0..all.len()).filter(is_used).collect();
@@ -102,7 +118,7 @@ impl Table {
         for (column, number) in columns.iter_mut().zip(1..).filter(|(column, _)| column.name.is_empty()) {
             column.name = format!("{number}");
         }
-        Ok(Table { grid, options: options.clone(), columns, positions, records, has_header })
+        Ok(Table { grid, options: options.clone(), columns, positions, records, has_header, remarks, skipped })
     }
 
     /// The columns, from left to right.
@@ -113,6 +129,16 @@ impl Table {
     /// Whether the file names its columns.
     pub fn has_header(&self) -> bool {
         self.has_header
+    }
+
+    /// The lines that hold values and are not readings, as those of another table or a total.
+    pub fn skipped(&self) -> &[usize] {
+        &self.skipped
+    }
+
+    /// Whether it is from a workbook whose formats cannot be read, so that a cell shown as 50% gives 0.5.
+    pub fn hides_formats(&self) -> bool {
+        self.grid.hides_formats
     }
 
     /// The number of rows of readings, which is at least 1.
@@ -147,9 +173,17 @@ impl Table {
     }
 }
 
-fn decode(bytes: &[u8]) -> Result<String, Problem> {
+fn decode(bytes: &[u8], label: Option<&str>) -> Result<String, Problem> {
+    let named = |label: &str| {
+        Encoding::for_label_no_replacement(label.as_bytes()).ok_or(Problem::UnknownEncoding(label.into()))
+    };
     let mut decoded = Vec::with_capacity(bytes.len());
-    DecodeReaderBytes::new(bytes).read_to_end(&mut decoded).map_err(Problem::Unreadable)?;
+    DecodeReaderBytesBuilder::new()
+        .encoding(label.map(named).transpose()?)
+        .bom_override(true)
+        .build(bytes)
+        .read_to_end(&mut decoded)
+        .map_err(Problem::Unreadable)?;
     let start = &decoded[..decoded.len().min(4096)];
     // Text may hold a stray control character, but one byte in nine of compressed data is one.
     let controls = start.iter().filter(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace()).count();

@@ -30,8 +30,8 @@ fn parse(text: &str) -> Result<Table, TableError> {
 
 #[track_caller]
 fn assert_is_the_table(table: &Table, spelling: &str) {
-    let heads: Vec<_> = table.columns()[..2].iter().map(|column| (&*column.name, column.unit.as_deref())).collect();
-    assert_eq!(heads, [("t", Some("min")), ("u", Some("kPa"))], "{spelling}");
+    let head = |at: usize| format!("{} {}", table.columns()[at].name, table.unit(at, None, &[]).unwrap().unwrap().unit);
+    assert_eq!([head(0), head(1)], ["t min", "u kPa"], "{spelling}");
     assert_eq!(table.numbers(0).unwrap(), [Some(0.5), Some(2.0)], "{spelling}");
     assert_eq!(table.numbers(1).unwrap(), [Some(-1250.5), Some(3.0)], "{spelling}");
 }
@@ -53,7 +53,7 @@ fn a_workbook_is_read_by_sheet() {
     let sheet = |name: &str| Options { sheet: Some(name.into()), decimal: Some(','), ..Options::default() };
     let table = Table::parse("a.xlsx", WORKBOOK, &sheet("readings")).unwrap();
     assert_is_the_table(&table, "workbook");
-    assert_eq!(table.seconds_since(2, "2024-03-01").unwrap(), [Some(43_200.0), Some(86_400.0)]);
+    assert_eq!(table.seconds_since(2, "2024-03-01").unwrap().seconds, [Some(43_200.0), Some(86_400.0)]);
     assert_eq!(table.line(0), 4);
     for (bytes, options, words) in [
         (WORKBOOK, Options::default(), "several sheets"),
@@ -84,6 +84,7 @@ fn missing_marks_are_none() {
 fn a_decimal_mark_is_settled_by_the_file_or_the_user() {
     assert_eq!(parse("t;u\n0,5;1,234\n").unwrap().numbers(1).unwrap(), [Some(1.234)]);
     assert_eq!(parse("t;u\n1;1,234\n2;0.5\n").unwrap().numbers(1).unwrap()[0], Some(1234.0));
+    assert_eq!(parse("t;u\n0,5;720\n1;1.200\n").unwrap().numbers(1).unwrap()[1], Some(1200.0));
     let options = Options { decimal: Some(','), ..Options::default() };
     assert_eq!(Table::parse("a.csv", b"t;u\n1;1.234\n", &options).unwrap().numbers(1).unwrap(), [Some(1234.0)]);
 }
@@ -95,7 +96,7 @@ fn faults_name_their_place_and_cause() {
         ("\0\x01\x02\x03\0\0", "not text"),
         ("t,u\n", "no rows of readings"),
         ("t,u\n1,abc\n2,3\n3,4\n", "line 2, column \"u\": \"abc\" is not a number"),
-        ("t,u\n1 s,2 m\n2,3\n", "line 2, column \"u\": \"2 m\" is not a number"),
+        ("t,u\n1 s,2 m\n2,3\n", "line 2, column \"u\": \"2 m\" has a unit that other cells"),
         ("t,u\n1,2\nt,p\n3,4\n", "line 3"),
         ("t,u\n1,inf\n", "not finite"),
         ("t;u\n1;1,234\n", "--decimal"),
@@ -123,14 +124,65 @@ fn dates_become_seconds() {
         "14.03.2024 13:30",
         "14-Mar-2024 13:30",
         "March 14, 2024 13:30",
+        "Thu, 14 Mar 2024 1:30 p.m.",
+        "2024/03/14 14:30 CET",
+        "2024-03-14 09:30 America/New_York",
+        "24-03-14 08:30 GMT-5",
+        "20240314T133000Z",
+        "2024年3月14日 13:30",
     ] {
-        assert_eq!(seconds(date).unwrap(), [Some(135_000.0)], "{date}");
+        assert_eq!(seconds(date).expect(date).seconds, [Some(135_000.0)], "{date}");
     }
+    assert!(seconds("2024-03-14 13:30 CST").unwrap_err().to_string().contains("--time-zone"));
     assert!(seconds("01/02/2024").unwrap_err().to_string().contains("--date-order"));
     assert!(seconds("2024-02-30").unwrap_err().to_string().contains("not a valid date"));
     let apart = parse("date time u\n12/03/2024 00:01 5\n13/03/2024 00:02 6\n").unwrap();
     assert!(apart.is_dates(0) && apart.is_dates(1) && !apart.is_dates(2));
-    assert_eq!(apart.seconds_since(1, "12/03/2024").unwrap(), [Some(60.0), Some(86_520.0)]);
+    assert_eq!(apart.seconds_since(1, "12/03/2024").unwrap().seconds, [Some(60.0), Some(86_520.0)]);
+}
+
+#[test]
+fn local_times_cross_a_change_of_clock() {
+    let hours = |times: &str, start| {
+        let options = Options { time_zone: Some("Europe/Berlin".into()), ..Options::default() };
+        let rows: String = times.split(' ').map(|time| format!("{start} {time},1\n")).collect();
+        let times = Table::parse("a.csv", format!("date,u\n{rows}").as_bytes(), &options)?.seconds_since(0, start)?;
+        Ok::<Vec<_>, TableError>(times.seconds.iter().flatten().map(|seconds| seconds / 3600.0).collect())
+    };
+    assert_eq!(hours("01:30 03:00", "2024-03-31").unwrap(), [1.5, 2.0]);
+    assert_eq!(hours("01:30 02:00 02:30 02:00 02:30 03:00", "2024-10-27").unwrap(), [1.5, 2.0, 2.5, 3.0, 3.5, 4.0]);
+    assert_eq!(hours("03:00 02:30 02:30 01:30", "2024-10-27").unwrap(), [4.0, 3.5, 2.5, 1.5]);
+    for (times, start) in [("01:30 02:30", "2024-03-31"), ("01:30 02:30 03:30", "2024-10-27")] {
+        assert!(
+            hours(times, start)
+                .unwrap_err()
+                .to_string()
+                .contains("line 3, column \"date\": the zone's clocks skip or repeat")
+        );
+    }
+}
+
+#[test]
+fn clock_times_are_elapsed_or_of_the_day() {
+    let seconds = |column: &str, start| {
+        let table =
+            parse(&column.split('|').zip(["u", "1", "2"]).map(|(t, u)| format!("{t};{u}\n")).collect::<String>())?;
+        table.elapsed(0, None, start).map(|times| times.seconds)
+    };
+    for (column, start) in [
+        ("time|0:01:00|2:00:00", None),
+        ("time (h:mm)|0:01|2:00", None),
+        ("time (mm:ss)|01:00|120:00", None),
+        ("time|0 days 00:01:00|0 days 02:00:00", Some("2024-03-04 11:30")),
+        ("elapsed|0:01:00|2:00:00", Some("2024-03-04 11:30")),
+        ("time|11:31|13:30", Some("2024-03-04 11:30")),
+        ("time|11:31 AM|1:30 PM", Some("11:30")),
+    ] {
+        assert_eq!(seconds(column, start).unwrap(), [Some(60.0), Some(7200.0)], "{column}");
+    }
+    for (column, words) in [("time|01:00|59:00", "(mm:ss)"), ("time|11:31:00|13:30:00", "--start")] {
+        assert!(seconds(column, None).unwrap_err().to_string().contains(words), "{column}");
+    }
 }
 
 fn read_everything(bytes: &[u8]) {
@@ -140,6 +192,7 @@ fn read_everything(bytes: &[u8]) {
     };
     for column in 0..=table.columns().len() {
         let _ = (table.numbers(column), table.is_dates(column), table.seconds_since(column, "2024-01-01"));
+        let _ = (table.unit(column, None, &["t"]), table.is_clocks(column), table.elapsed(column, None, Some("1:00")));
     }
 }
 
@@ -147,7 +200,7 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn random_input_never_panics(bytes: Vec<u8>, text in "([0-9]{1,4}|[-+.,;:/ \t\r\n\"#%()eTé−（]|Mar|2024-03-01|\n1,2){0,40}") {
+    fn random_input_never_panics(bytes: Vec<u8>, text in "([0-9]{1,4}|[-+.,;:/ \t\r\n\"#%()eTé−（]|Mar|CET|units|in|20240301|2024-03-01|\n1,2){0,40}") {
         read_everything(&bytes);
         read_everything(text.as_bytes());
     }

@@ -124,6 +124,11 @@ impl Column {
             if !real {
                 model.on_request(name);
             }
+            // Noise may take a measured degree somewhat past one.
+            model.expect_at_most(name, if unit.is_empty() { 2.0 } else { thickness });
+        }
+        if real {
+            model.expect_fraction("the final strain", last);
         }
     }
 

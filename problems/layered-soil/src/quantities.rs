@@ -58,7 +58,25 @@ pub fn add(model: &Builder, site: &Site, layers: &[Response]) {
     if model.value(site.loads.scale) > 0.0 {
         ["settlement", "strain"].into_iter().for_each(|name| model.expect_positive(name));
     }
+    limit(model, site);
     ALIASES.iter().for_each(|&(name, alias, sign)| model.alias(name, alias, sign));
+}
+
+/// No layer can lose more than its thickness.
+fn limit(model: &Builder, site: &Site) {
+    let decades = (1.0 + model.duration() / site.creep_time).ln();
+    for (stratum, number) in site.strata.iter().zip(1..) {
+        let strain = site.loads.scale * (stratum.mv + stratum.creep * decades);
+        model.expect_fraction(&format!("the final strain of layer {number}"), strain);
+    }
+    // Noise and creep may take a measured degree somewhat past one.
+    model.expect_at_most("degree", 2.0);
+    if model.is_off(site.offset) {
+        let height = site.strata.last().map_or(0.0, |stratum| stratum.bottom);
+        model.expect_at_most("settlement", height);
+        model.expect_at_most("remaining_settlement", height);
+        model.expect_at_most("strain", 1.0);
+    }
 }
 
 fn add_measure(model: &Builder, site: &Site, layers: &[Response], measure: &Measure) {

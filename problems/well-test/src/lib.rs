@@ -9,7 +9,8 @@ mod response;
 mod trial;
 mod well;
 
-use porepinn_physics::{Builder, BuiltIn, Error, Model, TIME, Tap, case, inventory};
+use porepinn_physics::schedule::FIRST_INSTANT;
+use porepinn_physics::{Builder, BuiltIn, Error, Model, Point, TIME, Tap, case, inventory};
 use well::{TIME_UNIT, Well};
 
 /// The last time unless the case, its rates or its readings need another: a day.
@@ -21,12 +22,21 @@ fn build(model: &Builder) -> Result<(), Error> {
     model.open_ended();
     model.seal();
     let (aquifer, response) = response::state(model, &well)?;
-    let own = well.clone();
     let drawdown = well.rates.scale / well.conductance() * response;
-    model.sum("drawdown", "m", &[r, t], &[(aquifer, drawdown)], move |point, taps| {
+    let own = well.clone();
+    let steps = move |point: &Point, taps: &mut Vec<Tap>| {
         let place = own.place(point[0]);
         own.rates.steps(point[TIME], |age, weight| taps.push(Tap::new(0, [place, 0.0, 0.0, age], weight)));
-    });
+    };
+    model.sum("drawdown", "m", &[r, t], &[(aquifer, drawdown)], steps.clone());
+    if let Some(level) = model.datum("drawdown", "static_level", "0 m") {
+        model.sum("head", "m", &[r, t], &[(aquifer, -drawdown), (aquifer, level)], move |point, taps| {
+            steps(point, taps);
+            taps.push(Tap::new(1, [0.0, 0.0, 0.0, point[TIME].max(FIRST_INSTANT)], 1.0));
+        });
+    }
+    let storage = well.storage + well.matrix.map_or(0.0.into(), |matrix| matrix.storage);
+    model.expect_fraction("the storativity", storage * well.thickness);
     if model.value(well.rates.scale) > 0.0 {
         model.expect_positive("drawdown");
     }

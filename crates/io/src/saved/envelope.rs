@@ -55,7 +55,7 @@ impl Envelope {
 
 pub(super) fn write(path: &Path, kind: &str, encode: impl FnOnce() -> io::Result<Vec<u8>>) -> Result<(), Error> {
     let body = encode().map_err(|error| Error::writing(path, error))?;
-    write_atomic(path, true, |out| {
+    write_atomic(path, |out| {
         writeln!(out, "porepinn {kind} {VERSION}")?;
         out.write_all(&body)?;
         out.write_all(&crc32fast::hash(&body).to_le_bytes())

@@ -3,8 +3,10 @@
 use porepinn_physics::{Case, Readings, Unit};
 use serde::{Deserialize, Serialize};
 
+use crate::Assumption;
+
 /// Everything that a run was given, with no reference to any file.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Inputs {
     /// The case in RON, with every change and setting.
     pub case: String,
@@ -14,6 +16,15 @@ pub struct Inputs {
     pub reference: Vec<Readings>,
     /// The units that the readings were given in.
     pub units: Vec<(String, Unit)>,
+    /// The units that quantities take from others of their kind.
+    #[serde(default)]
+    pub shared_units: Vec<(String, Unit)>,
+    /// The date of t = 0, as a `table::Origin` displays it.
+    #[serde(default)]
+    pub origin: Option<String>,
+    /// What was assumed in preparing all this.
+    #[serde(default)]
+    pub assumptions: Vec<Assumption>,
 }
 
 impl Inputs {

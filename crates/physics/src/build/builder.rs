@@ -141,7 +141,8 @@ impl<'a> Builder<'a> {
         self.draft.borrow().problem.axes.time.unwrap_or_default().1
     }
 
-    /// Lets the last time grow to hold the readings, as suits a record of unknown length.
+    /// Lets the last time grow to hold the readings, as suits a record of unknown length. Readings
+    /// must then state their unit of time, since any other would fit as well.
     pub fn open_ended(&self) {
         self.draft.borrow_mut().problem.axes.open_ended = true;
     }
@@ -229,6 +230,8 @@ impl<'a> Builder<'a> {
             primary: true,
             aliases: Vec::new(),
             positive: false,
+            largest: None,
+            datum: None,
         };
         draft.problem.quantities.retain(|other| other.name != name);
         draft.problem.quantities.push(quantity);
@@ -250,7 +253,12 @@ impl<'a> Builder<'a> {
         self.change_quantity(name, |quantity| quantity.positive = true);
     }
 
-    fn change_quantity(&self, name: &str, change: impl FnOnce(&mut Quantity)) {
+    /// Says that no reading of a quantity can be larger than `size`, in SI. One that is has a wrong unit.
+    pub fn expect_at_most(&self, name: &str, size: f64) {
+        self.change_quantity(name, |quantity| quantity.largest = Some(size));
+    }
+
+    pub(super) fn change_quantity(&self, name: &str, change: impl FnOnce(&mut Quantity)) {
         let draft = &mut *self.draft.borrow_mut();
         if let Some(index) = draft.note(draft.problem.quantity(name)) {
             change(&mut draft.problem.quantities[index]);

@@ -36,11 +36,27 @@ impl Builder<'_> {
     /// is then positive, and a fit with no other guess starts from `typical`.
     pub fn optional(&self, name: &str, typical: &str) -> Option<Expr> {
         self.preset(name, &0.0.into());
-        let parameter = Some(self.bounded(name, typical, 0.0, f64::INFINITY)).filter(|&expr| !self.is_off(expr))?;
-        if let Some(Symbol::Parameter(index)) = parameter.as_symbol() {
-            self.draft.borrow_mut().problem.parameters[index].strict = true;
+        let expr = self.bounded(name, typical, 0.0, f64::INFINITY);
+        let is_on = !self.is_off(expr);
+        if let Some(Symbol::Parameter(index)) = expr.as_symbol() {
+            let parameter = &mut self.draft.borrow_mut().problem.parameters[index];
+            (parameter.strict, parameter.is_default) = (is_on, self.case.parameters.get(name).is_none());
         }
-        Some(parameter)
+        is_on.then_some(expr)
+    }
+
+    /// Names the parameter from which levels of a quantity count, as a head counts from the static
+    /// level. It exists only if the case sets or fits it, which readings of levels make it do.
+    pub fn datum(&self, quantity: &str, name: &str, default: &str) -> Option<Expr> {
+        self.change_quantity(quantity, |quantity| quantity.datum = Some(name.into()));
+        let is_wanted = self.case.parameters.get(name).is_some() || self.case.fit.get(name).is_some();
+        is_wanted.then(|| self.parameter(name, default))
+    }
+
+    /// Says that an expression of parameters is a share of a whole, as a strain is. A result in which
+    /// its size is above one is physically impossible.
+    pub fn expect_fraction(&self, what: &str, expr: Expr) {
+        self.draft.borrow_mut().problem.fractions.push((what.into(), expr));
     }
 
     /// Gives a parameter that is yet to be declared a value from the case's `options`. The case's
@@ -93,6 +109,7 @@ impl Builder<'_> {
             let result = changed.set(value).map_err(|error| error.within(format!("parameter `{name}`")));
             parameter = draft.note(result).map_or(parameter, |()| changed);
         }
+        parameter.is_default = preset.is_none() && self.case.parameters.get(name).is_none();
         if self.case.coefficients.get(name).is_some() || self.case.unknowns.get(name).is_some() {
             return coefficients::placeholder(draft, parameter);
         }
@@ -105,8 +122,16 @@ impl Builder<'_> {
 pub(super) fn new(name: &str, value: &Scalar, bounds: (f64, f64), strict: bool) -> Result<Parameter, Error> {
     let read = || {
         let unit = value.measure()?.1.unwrap_or_else(Unit::none);
-        let mut parameter =
-            Parameter { name: name.into(), value: 0.0, unit, bounds, strict, prior: None, fitted: false };
+        let mut parameter = Parameter {
+            name: name.into(),
+            value: 0.0,
+            unit,
+            bounds,
+            strict,
+            prior: None,
+            fitted: false,
+            is_default: false,
+        };
         parameter.set(value).map(|()| parameter)
     };
     read().map_err(|error| error.within(format!("parameter `{name}`")))

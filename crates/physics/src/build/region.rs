@@ -142,6 +142,8 @@ impl Draft {
                 primary,
                 aliases: Vec::new(),
                 positive: false,
+                largest: None,
+                datum: None,
             }),
         }
     }

@@ -21,14 +21,22 @@ pub struct Source {
     pub window: Map<(Scalar, Scalar)>,
     /// The date and time of t = 0, for a column of dates.
     pub start: Option<String>,
+    /// The zone of times that state none, such as `Europe/Berlin` or `+01:00`.
+    pub time_zone: Option<String>,
+    /// The reading at which the quantity is zero, such as the static level of a well.
+    pub datum: Option<Scalar>,
     /// The noise of every reading that has no `sigma` of its own.
     pub sigma: Option<Scalar>,
     /// The sheet of a workbook.
     pub sheet: Option<String>,
+    /// The encoding of a text file that is not UTF-8.
+    pub encoding: Option<String>,
     /// The decimal mark, where the table leaves it in doubt.
     pub decimal: Option<char>,
     /// Whether dates put the day before the month, where the table leaves it in doubt.
     pub day_first: Option<bool>,
+    /// Whether dates such as 24/03/11 begin with their year.
+    pub year_first: bool,
     /// More marks that mean "not observed".
     pub missing: Vec<String>,
 }

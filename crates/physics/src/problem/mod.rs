@@ -45,6 +45,8 @@ pub struct Problem {
     pub quantities: Vec<Quantity>,
     /// What was observed.
     pub readings: Vec<Readings>,
+    /// Expressions of parameters whose size cannot be above one, each with what it is.
+    pub fractions: Vec<(String, Expr)>,
 }
 
 /// The coordinates.
@@ -56,7 +58,7 @@ pub struct Axes {
     pub units: [Unit; 4],
     /// The first and last time.
     pub time: Option<(f64, f64)>,
-    /// Whether the last time may grow to hold the readings.
+    /// Whether the last time may grow to hold the readings. Nothing then shows a wrong unit of time.
     pub open_ended: bool,
 }
 

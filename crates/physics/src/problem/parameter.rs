@@ -22,6 +22,8 @@ pub struct Parameter {
     pub prior: Option<(f64, f64)>,
     /// Whether the solver fits it.
     pub fitted: bool,
+    /// Whether its value is the model's own, which the case did not set.
+    pub is_default: bool,
 }
 
 impl Parameter {

@@ -49,6 +49,10 @@ pub struct Quantity {
     pub aliases: Vec<(String, f64)>,
     /// Whether it is known to be positive, so that negative readings count the other way.
     pub positive: bool,
+    /// The size in SI that no reading of it can exceed.
+    pub largest: Option<f64>,
+    /// The parameter from which it counts, where readings under an alias of opposite sign are levels.
+    pub datum: Option<String>,
 }
 
 impl Quantity {
@@ -88,6 +92,8 @@ impl Quantity {
             primary: false,
             aliases: Vec::new(),
             positive: false,
+            largest: None,
+            datum: None,
         }
     }
 }

@@ -48,7 +48,7 @@ pub enum Command {
         /// The folder to save in [default: a new one under runs/]
         #[arg(long, short, value_name = "DIR")]
         out: Option<PathBuf>,
-        /// Replace an earlier run in that folder
+        /// Replace an earlier run in that folder, and no other file
         #[arg(long, alias = "force", requires = "out")]
         overwrite: bool,
         /// Go on from the last checkpoint in that folder
@@ -176,13 +176,14 @@ pub struct JobArgs {
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Reading tables")]
 pub struct TableArgs {
-    /// The header or number of a coordinate's or quantity's column, as in t='2 (min)'; a leading - changes the sign
+    /// The header or number of a coordinate's or quantity's column, as in t='2 (min)'; a leading - changes the sign.
+    /// Give it once, or once for each file in turn; given several times for one file, it reads that many columns
     #[arg(long, value_name = "NAME=COLUMN")]
     pub column: Vec<String>,
     /// A coordinate that all rows share; give it once, or once for each file in turn
     #[arg(long, value_name = "NAME=VALUE")]
     pub at: Vec<String>,
-    /// Keep only the rows with this value in this column
+    /// Keep only the rows with this value in this column; once, or for each file
     #[arg(long, value_name = "COLUMN=VALUE")]
     pub only: Vec<String>,
     /// Keep only the rows with a coordinate in this range
@@ -191,9 +192,18 @@ pub struct TableArgs {
     /// The date and time of t = 0, for a column of dates
     #[arg(long, value_name = "DATE")]
     pub start: Option<String>,
-    /// The sheet of a workbook, by name or number
+    /// The zone of times that state none, as in Europe/Berlin or +01:00
+    #[arg(long, value_name = "ZONE", allow_hyphen_values = true)]
+    pub time_zone: Option<String>,
+    /// The reading at which the quantity is zero, such as a well's static level; once, or for each file
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    pub datum: Vec<String>,
+    /// The sheet of a workbook, by name or number; once, or for each file
     #[arg(long, value_name = "SHEET")]
-    pub sheet: Option<String>,
+    pub sheet: Vec<String>,
+    /// The encoding of a text file that is not UTF-8, as in windows-1252
+    #[arg(long, value_name = "LABEL")]
+    pub encoding: Option<String>,
     /// The decimal mark, where the table leaves it in doubt
     #[arg(long, value_name = "MARK")]
     pub decimal: Option<char>,
@@ -207,6 +217,10 @@ pub struct TableArgs {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum DateOrder {
-    DayFirst,
-    MonthFirst,
+    #[value(name = "day-first")]
+    Day,
+    #[value(name = "month-first")]
+    Month,
+    #[value(name = "year-first")]
+    Year,
 }

@@ -57,6 +57,7 @@ pub(super) fn check(setup: &Setup) -> Vec<Table> {
         table("Parameters", &["name", "value", "unit", "role"], problem.parameters.iter().map(parameter)),
         table("Quantities", &["name", "of", "unit", "readings"], problem.quantities.iter().map(quantity)),
         table("Terms", &["place", "points", "unit", "equation"], problem.terms.iter().map(term)),
+        setup.assumed_table(),
     ]
 }
 

@@ -11,6 +11,7 @@
 mod args;
 mod describe;
 mod options;
+mod signals;
 mod terminal;
 
 use std::io::{ErrorKind, Write};
@@ -23,7 +24,7 @@ use porepinn_report::Table;
 use porepinn_solver::{Observer, Status};
 use serde_json::{Value, json};
 
-use crate::{Existing, Output, Prediction, Run, Setup, Sweep};
+use crate::{Existing, Output, Prediction, Run, Setup, Sweep, interrupt};
 use args::{Cli, Command};
 use terminal::{Watcher, say};
 
@@ -36,6 +37,7 @@ pub fn main() -> ExitCode {
     }
     let code = match cli.execute() {
         Ok(Status::Interrupted) => 130,
+        Ok(_) if interrupt::is_requested() => 130,
         Ok(status) => 3 * u8::from(!status.is_success()),
         Err(error) => {
             say(format_args!("error: {error}"));
@@ -101,13 +103,22 @@ impl Cli {
                     None => run.predict_grid(grid, &names)?,
                 };
                 match out {
-                    Some(path) => prediction.export(path, *overwrite)?,
+                    Some(path) => {
+                        signals::listen();
+                        match prediction.export(path, *overwrite) {
+                            Err(_) if interrupt::is_requested() => return Ok(Status::Interrupted),
+                            result => result?,
+                        }
+                    }
                     None => self.print_prediction(&prediction)?,
                 }
                 if !prediction.units.is_empty() {
                     let units: Vec<_> =
                         prediction.units.iter().map(|(name, unit)| format!("{name} in {unit}")).collect();
                     self.note(format_args!("units: {}", units.join(", ")));
+                }
+                for it in run.setup.assumptions().iter().chain(&prediction.assumptions) {
+                    self.note(format_args!("assumed of {}: {}", it.subject, it.text));
                 }
                 warn(&run);
                 return Ok(if run.solution.status.is_success() { Status::Converged } else { Status::NotConverged });
@@ -118,7 +129,7 @@ impl Cli {
                 (_, Some(path)) if path.exists() => {
                     return Err(Error::input(format!("{} exists; choose another name", path.display())));
                 }
-                (text, Some(path)) => write_atomic(path, false, |out| out.write_all(text.as_bytes()))?,
+                (text, Some(path)) => write_atomic(path, |out| out.write_all(text.as_bytes()))?,
             },
             Command::Sweep { job, vary, seeds, shard, out, no_report } => {
                 let varied = |text: &String| {
@@ -134,7 +145,7 @@ impl Cli {
                 };
                 let (table, status) = sweep.run(&mut Watcher::new(self.quiet))?;
                 self.note(&table.title);
-                self.show(&[Table { title: "Means".into(), ..table }])?;
+                self.show(&[Table { title: "Means".into(), ..table }, sweep.assumed()?])?;
                 if !status.is_success() {
                     say(format_args!("NOT TO BE TRUSTED: some runs are {}; runs.csv says which", status.name()));
                 }
@@ -158,7 +169,8 @@ impl Cli {
         if self.json {
             print(format!("{:#}\n", run.summary()))?;
         } else if !self.quiet {
-            let tables = terminal::text(&[run.fit_tables(), run.result_tables()].concat());
+            let tables =
+                terminal::text(&[&run.fit_tables()[..], &run.result_tables(), &[run.setup.assumed_table()]].concat());
             let gap = if tables.is_empty() { "" } else { "\n" };
             print(format!(
                 "{} in {:.2} s: {}\n{gap}{tables}",
@@ -185,9 +197,12 @@ impl Cli {
 
     fn print_prediction(&self, prediction: &Prediction) -> Result<(), Error> {
         if !self.json {
-            return emit(|out| prediction.columns.write_csv(out));
+            return emit(|out| prediction.write_csv(false, out));
         }
-        let columns: Value = prediction.columns.0.iter().map(|(name, values)| (name, json!(values))).collect();
+        let mut columns: Value = prediction.columns.0.iter().map(|(name, values)| (name, json!(values))).collect();
+        if prediction.origin.is_some() {
+            columns["date"] = (0..prediction.columns.rows()).map(|row| prediction.date(row)).collect();
+        }
         print(format!("{columns}\n"))
     }
 }

@@ -55,34 +55,74 @@ pub(super) fn shard(text: &str) -> Result<(usize, usize), Error> {
         .ok_or_else(|| Error::input(format!("--shard {text}: expected I/N with I from 1 to N, as in 2/8")))
 }
 
-impl TableArgs {
-    /// How to read `file`, which is the `index`-th of `count`.
-    pub(super) fn source(&self, file: &str, (index, count): (usize, usize)) -> Result<Source, Error> {
-        fn map<V>(option: &str, texts: &[String], value: fn(&str) -> V) -> Result<Map<V>, Error> {
-            texts.iter().map(|text| pair(option, text).map(|(name, text)| (name.to_string(), value(text)))).collect()
+/// The value for the `index`-th of `count` tables, of an option that is given once or once for each.
+fn in_turn<'a>(what: &str, values: &[&'a str], (index, count): (usize, usize)) -> Result<Option<&'a str>, Error> {
+    match values.len() {
+        0 => Ok(None),
+        given if given == 1 || given == count => Ok(Some(values[index % given])),
+        given => Err(Error::input(format!(
+            "{what} is given {given} times for {count} files; give it once, or once for each"
+        ))),
+    }
+}
+
+/// The values that an option such as `--at NAME=VALUE` gives to each name, in order.
+fn by_name<'a>(option: &str, texts: &'a [String]) -> Result<Vec<(&'a str, Vec<&'a str>)>, Error> {
+    let mut names: Vec<(&str, Vec<&str>)> = Vec::new();
+    for text in texts {
+        let (name, value) = pair(option, text)?;
+        match names.iter_mut().find(|entry| entry.0 == name) {
+            Some(entry) => entry.1.push(value),
+            None => names.push((name, vec![value])),
         }
-        let places: Vec<_> = self.at.iter().map(|text| pair("at", text)).collect::<Result<_, _>>()?;
-        let place = |&(name, _): &(&str, &str)| {
-            let values: Vec<_> = places.iter().filter(|place| place.0 == name).map(|place| place.1).collect();
-            match values.len() {
-                given if given == 1 || given == count => Ok((name.to_string(), values[index % given].into())),
-                given => Err(Error::input(format!(
-                    "--at gives `{name}` {given} times for {count} files; give it once, or once for each"
-                ))),
-            }
+    }
+    Ok(names)
+}
+
+impl TableArgs {
+    /// How to read each of some files. One file is read as often as its columns, rows or sheets are chosen.
+    pub(super) fn sources(&self, files: &[String]) -> Result<Vec<Source>, Error> {
+        let choices = [by_name("column", &self.column)?, by_name("only", &self.only)?].concat();
+        let parts = choices.iter().map(|entry| entry.1.len()).fold(self.sheet.len().max(1), usize::max);
+        let count = if files.len() == 1 { parts } else { files.len() };
+        (0..count).map(|index| self.source(&files[index % files.len()], (index, count))).collect()
+    }
+
+    /// How to read `file`, which has this turn among so many.
+    pub(super) fn source(&self, file: &str, turn: (usize, usize)) -> Result<Source, Error> {
+        fn map<V: for<'a> From<&'a str>>(
+            option: &str,
+            texts: &[String],
+            turn: (usize, usize),
+        ) -> Result<Map<V>, Error> {
+            let own = |(name, values): (&str, Vec<&str>)| {
+                let value = in_turn(&format!("--{option} for `{name}`"), &values, turn)?;
+                Ok((name.to_string(), value.unwrap_or_default().into()))
+            };
+            by_name(option, texts)?.into_iter().map(own).collect()
+        }
+        let one = |option: &str, values: &[String]| {
+            let values: Vec<_> = values.iter().map(String::as_str).collect();
+            in_turn(option, &values, turn).map(|value| value.map(String::from))
         };
-        let window = |text: &String| ends("window", text).map(|(name, ends)| (name.to_string(), ends));
+        let window = |(name, both): (&str, &String)| {
+            ends("window", &format!("{name}={both}")).map(|found| (name.to_string(), found.1))
+        };
         Ok(Source {
             file: file.into(),
-            columns: map("column", &self.column, |text| text.into())?,
-            at: places.iter().map(place).collect::<Result<_, _>>()?,
-            only: map("only", &self.only, |text| text.into())?,
-            window: self.window.iter().map(window).collect::<Result<_, _>>()?,
+            columns: map("column", &self.column, turn)?,
+            at: map("at", &self.at, turn)?,
+            only: map("only", &self.only, turn)?,
+            window: map::<String>("window", &self.window, turn)?.iter().map(window).collect::<Result<_, _>>()?,
             start: self.start.clone(),
+            time_zone: self.time_zone.clone(),
+            datum: one("--datum", &self.datum)?.as_deref().map(Scalar::from),
             sigma: None,
-            sheet: self.sheet.clone(),
+            sheet: one("--sheet", &self.sheet)?,
+            encoding: self.encoding.clone(),
             decimal: self.decimal,
-            day_first: self.date_order.map(|order| order == DateOrder::DayFirst),
+            day_first: self.date_order.filter(|&order| order != DateOrder::Year).map(|order| order == DateOrder::Day),
+            year_first: self.date_order == Some(DateOrder::Year),
             missing: self.missing.clone(),
         })
     }
@@ -127,8 +167,7 @@ impl JobArgs {
                 "options for reading tables apply to --observations; for a case's own tables, put them in the case file",
             ));
         }
-        for (index, file) in self.observations.iter().enumerate() {
-            let source = self.table.source(file, (index, self.observations.len()))?;
+        for source in self.table.sources(&self.observations)? {
             job = job.source(Source { sigma: self.sigma.as_deref().map(Scalar::from), ..source });
         }
         self.warm_start.iter().try_fold(job, |job, folder| Ok(job.warm_start(&Run::open(folder)?)))

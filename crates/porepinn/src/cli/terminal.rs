@@ -1,28 +1,14 @@
-//! Progress, Ctrl-C, and tables as text.
+//! Progress, and tables as text.
 
 use std::fmt::Write;
-use std::sync::OnceLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use porepinn_report::Table;
 use porepinn_solver::{Control, Observer, Progress};
 use serde_json::Value;
 
-static INTERRUPTED: OnceLock<Instant> = OnceLock::new();
-
-/// Signals this close together are one request: `timeout` signals its child, and then its whole group.
-const ECHO: Duration = Duration::from_millis(500);
-
-fn interrupt() {
-    let first = INTERRUPTED.get_or_init(|| {
-        say("stopping after this step; press Ctrl-C again to stop without saving");
-        Instant::now()
-    });
-    if first.elapsed() > ECHO {
-        std::process::exit(130);
-    }
-}
+use crate::interrupt;
 
 /// Prints a message on stderr, which may have been closed.
 pub(super) fn say(text: impl std::fmt::Display) {
@@ -37,8 +23,7 @@ pub(super) struct Watcher {
 
 impl Watcher {
     pub fn new(quiet: bool) -> Self {
-        // A program that embeds this one may have its own handler, which then stays.
-        let _ = ctrlc::set_handler(interrupt);
+        super::signals::listen();
         let bar = if quiet { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
         if !bar.is_hidden() {
             bar.set_style(ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}").expect("a valid template"));
@@ -54,7 +39,7 @@ impl Observer for Watcher {
             self.bar
                 .set_message(format!("{}: step {}, loss {:.2e}", progress.phase, progress.iteration, progress.loss));
         }
-        if INTERRUPTED.get().is_some() { Control::Interrupt } else { Control::Continue }
+        if interrupt::is_requested() { Control::Interrupt } else { Control::Continue }
     }
 
     fn note(&mut self, text: &str) {

@@ -18,6 +18,9 @@ const WIDE_RATIO: f64 = 300.0;
 /// readings it begins at the first, or at ten times this if that comes sooner.
 const EARLY: f64 = 1e-4;
 
+/// The most points that are evaluated between two looks at whether to stop.
+const BATCH: usize = 512;
+
 /// A point in SI, and the value read there in the user's unit.
 pub(super) type Reading = (Point, f64);
 
@@ -120,21 +123,29 @@ impl<'a> Subject<'a> {
         axes.iter().map(part).collect::<Vec<_>>().join(", ")
     }
 
-    fn converted(&self, values: Vec<f64>) -> Vec<f64> {
-        values.into_iter().map(|value| self.quantity.unit.from_si(value)).collect()
+    /// Values in the user's unit, found in batches so that a stop acts soon. After one they are NaN.
+    fn batched(&self, points: &[Point], find: impl Fn(&[Point]) -> Option<Vec<f64>>) -> Option<Vec<f64>> {
+        let mut values = Vec::with_capacity(points.len());
+        for batch in points.chunks(BATCH).take_while(|_| !(self.run.stop)()) {
+            values.extend(find(batch)?.into_iter().map(|value| self.quantity.unit.from_si(value)));
+        }
+        values.resize(points.len(), f64::NAN);
+        Some(values)
     }
 
     pub fn fit(&self, points: &[Point]) -> Vec<f64> {
-        self.converted(predict(self.problem, &self.run.solution.surrogate, self.quantity, points))
+        let surrogate = &self.run.solution.surrogate;
+        self.batched(points, |points| Some(predict(self.problem, surrogate, self.quantity, points))).unwrap_or_default()
     }
 
     pub fn deviation(&self, points: &[Point]) -> Option<Vec<f64>> {
         let (surrogate, posterior) = (&self.run.solution.surrogate, self.run.solution.posterior.as_ref()?);
-        Some(self.converted(posterior.deviation(self.problem, surrogate, self.quantity, points)))
+        self.batched(points, |points| Some(posterior.deviation(self.problem, surrogate, self.quantity, points)))
     }
 
     pub fn truth(&self, points: &[Point]) -> Option<Vec<f64>> {
-        self.run.truth.values(self.name(), points).map(|values| self.converted(values))
+        self.run.truth.values(self.name(), &[])?;
+        self.batched(points, |points| self.run.truth.values(self.name(), points))
     }
 
     /// Values at points, against one of their coordinates.

@@ -48,7 +48,18 @@ impl Solved {
 
     fn run(&self) -> Run<'_> {
         let Self { problem, solution, truth, history } = self;
-        Run { title: "A run", description: "", problem, solution, truth, history, tables: &[], command: "", case: "" }
+        Run {
+            title: "A run",
+            description: "",
+            problem,
+            solution,
+            truth,
+            history,
+            tables: &[],
+            command: "",
+            case: "",
+            stop: &|| false,
+        }
     }
 
     fn page(&self) -> Page {

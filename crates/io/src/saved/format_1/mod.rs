@@ -6,6 +6,7 @@ mod wire;
 use std::sync::Arc;
 
 use ndarray::Array2;
+use porepinn_physics::units::UnitError;
 use porepinn_physics::{Ansatz, Case, Expr, NetworkSpec, Readings, Unit};
 use porepinn_solver::{
     Activation, Architecture, Estimate, Misfit, Posterior, Scale, Slopes, Solution, Status, Surrogate, Work,
@@ -44,7 +45,7 @@ pub(super) fn decode_checkpoint(body: &[u8]) -> Option<Stopped> {
     Some(Stopped::Outdated { inputs: inputs(old)?, origin: "format 1".into() })
 }
 
-pub(super) fn encode_inputs(Inputs { case, readings, reference, units }: &Inputs) -> Vec<u8> {
+pub(super) fn encode_inputs(Inputs { case, readings, reference, units, .. }: &Inputs) -> Vec<u8> {
     let set = |Readings { quantity, points, values, sigma }| wire::Readings { quantity, points, values, sigma };
     let [readings, reference] = [readings, reference].map(|sets| sets.iter().cloned().map(set).collect());
     let units = units.iter().map(|(name, unit)| (name.clone(), unit.to_string())).collect();
@@ -54,9 +55,22 @@ pub(super) fn encode_inputs(Inputs { case, readings, reference, units }: &Inputs
 fn inputs(wire::Inputs { case, readings, reference, units }: wire::Inputs) -> Option<Inputs> {
     let set = |wire::Readings { quantity, points, values, sigma }| Readings { quantity, points, values, sigma };
     let [readings, reference] = [readings, reference].map(|sets| sets.into_iter().map(set).collect());
-    let unit =
-        |(name, text): (String, String)| Some((name, if text.is_empty() { Unit::none() } else { text.parse().ok()? }));
-    Some(Inputs { case, readings, reference, units: units.into_iter().map(unit).collect::<Option<_>>()? })
+    let unit = |(name, text): (String, String)| {
+        Some((name, if text.is_empty() { Unit::none() } else { with_milli(&text).parse().ok()? }))
+    };
+    let builds = |case: &str| Case::parse(case).is_ok_and(|case| case.build().is_ok());
+    let case = Some(with_milli(&case)).filter(|respelt| *respelt != case && !builds(&case)).unwrap_or(case);
+    let units = units.into_iter().map(unit).collect::<Option<_>>()?;
+    Some(Inputs { case, readings, reference, units, ..Inputs::default() })
+}
+
+/// A text with units such as Mm and Mbar spelt as what they meant in format 1: mm and mbar.
+fn with_milli(text: &str) -> String {
+    let respell = |piece: &str| match piece.trim_end_matches(|c: char| !c.is_alphabetic()).parse::<Unit>() {
+        Err(UnitError::Prefix { symbol, milli, .. }) => piece.replacen(&symbol, milli, 1),
+        _ => piece.into(),
+    };
+    text.split_inclusive(|c: char| !c.is_alphabetic()).map(respell).collect()
 }
 
 /// Format 1 has the value of each parameter at the end of the solve, which is the case's value
