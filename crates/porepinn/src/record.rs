@@ -4,7 +4,7 @@ use std::path::Path;
 
 use porepinn_io::{Assumed, CaseFile, Error, Record};
 use porepinn_physics::case::{Fit, Source};
-use porepinn_physics::{Built, Case, Problem, Unit};
+use porepinn_physics::{Built, Case, Problem};
 
 use crate::Job;
 
@@ -12,7 +12,7 @@ use crate::Job;
 pub(crate) fn unbounded(problem: &Problem, case: &Case) -> Problem {
     let mut problem = problem.clone();
     if problem.axes.open_ended && case.time.is_none() {
-        problem.axes.time = problem.axes.time.map(|(start, _)| (start, 1e290));
+        problem.axes.time = problem.axes.time.map(|(start, _)| (start, f64::INFINITY));
     }
     problem
 }
@@ -33,7 +33,10 @@ impl Job {
             )));
         }
         let quantity = problem.quantities.iter().find(|quantity| quantity.datum.as_ref() == Some(name));
-        let unit = quantity.map_or_else(Unit::none, |quantity| Unit::si(quantity.unit.dimension()));
+        let stated = quantity.and_then(|quantity| record.units.iter().find(|entry| entry.0 == quantity.name));
+        let unit =
+            stated.map(|entry| entry.1.clone()).or(quantity.map(|quantity| quantity.unit.clone())).unwrap_or_default();
+        let guess = unit.from_si(guess);
         file.case.fit.insert(name, Fit { guess: Some(format!("{guess:?} {unit}").as_str().into()), ..Fit::default() });
         let (built, mut record) = self.read_tables(file, sources)?;
         let text =

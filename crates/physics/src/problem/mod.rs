@@ -88,7 +88,7 @@ impl Axes {
     /// Whether the time of a point lies in the span, up to rounding.
     pub fn spans(&self, point: &Point) -> bool {
         self.time.is_none_or(|(start, end)| {
-            let slack = 1e-9 * (end - start);
+            let slack = if end.is_finite() { 1e-9 * (end - start) } else { 0.0 };
             (start - slack..=end + slack).contains(&point[TIME])
         })
     }
