@@ -99,6 +99,65 @@ fn advice_that_is_followed_gives_the_truth() {
 }
 
 #[test]
+fn a_zone_that_cannot_be_read_is_asked_for() {
+    let desk = desk();
+    let local = desk.read("zone-names.csv").replace(" CET", "").replace(" CEST", "");
+    desk.write("local.csv", format!("Time zone: Central European Time\n{local}"));
+    let job = format!("{WELL} local.csv --start 2024-03-31T00:30Z");
+    assert_true(&desk, &format!("{job} {}", advice(&desk, &job, "Central European Time", "--time-zone")));
+}
+
+#[test]
+fn a_reading_before_the_start_is_named() {
+    let desk = desk();
+    desk.write("early.csv", desk.read("pump.csv").replacen("\n1,", "\n-5,0\n1,", 1));
+    desk.refuses(&format!("check {WELL} early.csv"), &["line 2", "time starts at 0", "--window"]);
+    assert_true(&desk, &format!("{WELL} early.csv --window t=0:1440"));
+}
+
+#[test]
+fn a_unit_that_changes_needs_a_choice_of_rows() {
+    let desk = desk();
+    let rows: String = desk.read("pump.csv").lines().skip(1).map(|row| format!("{row},m\n")).collect();
+    desk.write("long.csv", format!("minutes since start,drawdown,unit\n{rows}1500,130,cm\n"));
+    let job = format!("{WELL} long.csv --column 'drawdown=2 (m)'");
+    desk.refuses(&format!("check {job}"), &["line 22", "unit changes", "--only"]);
+    assert_true(&desk, &format!("{job} --only unit=m"));
+}
+
+#[test]
+fn a_format_gives_its_unit_or_is_refused() {
+    let desk = desk();
+    let write = |format: &str| {
+        let (mut book, format) =
+            (rust_xlsxwriter::Workbook::new(), rust_xlsxwriter::Format::new().set_num_format(format));
+        let sheet = book.add_worksheet().write_row(0, 0, ["time (min)", "drawdown"]).unwrap();
+        for row in 1..4 {
+            sheet.write(row, 0, row).unwrap().write_number_with_format(row, 1, 2.0, &format).unwrap();
+        }
+        book.save(desk.path("book.xlsx")).unwrap();
+    };
+    for (format, metres) in [
+        (r#"0.0" in""#, 0.0254),
+        (r#"0.0\""#, 0.0254),
+        (r#"0.0" ft.""#, 0.3048),
+        ("0.0 [$cm]", 0.01),
+        ("[Red]0.0", 1.0),
+    ] {
+        write(format);
+        let source = porepinn::physics::case::Source {
+            file: desk.path("book.xlsx").display().to_string(),
+            at: [("r".to_string(), "30 m".into())].into_iter().collect(),
+            ..Default::default()
+        };
+        let setup = porepinn::Job::open("well-test").unwrap().source(source).prepare().unwrap();
+        assert_eq!(setup.problem.readings[0].values, [2.0 * metres; 3], "{format}");
+    }
+    write(r#"0.0" Zentimeter""#);
+    desk.refuses(&format!("check {WELL} book.xlsx"), &["Zentimeter", "not a known unit", "--column"]);
+}
+
+#[test]
 fn the_order_of_short_dates_is_asked_for() {
     let (desk, job) = (desk(), format!("{SOIL} year-first.csv --start 24/03/10"));
     let option = advice(&desk, &job, "more than one order", "--date-order year-first");
@@ -114,6 +173,14 @@ fn levels_get_their_datum() {
     assert_near(number(&report["parameters"]["static_level"]["value"]), 3.5, 0.01);
     assert_true(&desk, &format!("{WELL} levels.csv --set static_level=3.5m"));
     assert_true(&desk, &format!("{WELL} levels.csv --datum 350cm"));
+    let in_centimetres = |line: &str| match line.split_once(',').map(|(time, level)| (time, level.parse::<f64>())) {
+        Some((time, Ok(level))) => format!("{time},{:.1}\n", 100.0 * level),
+        _ => line.replace("(m)", "(cm)\n"),
+    };
+    desk.write("cm.csv", desk.read("levels.csv").lines().map(in_centimetres).collect::<String>());
+    let level = &assert_true(&desk, &format!("{WELL} cm.csv"))["parameters"]["static_level"];
+    assert_near(number(&level["value"]), 350.0, 1.0);
+    assert_eq!(level["unit"], "cm");
     let both = format!("{WELL} levels.csv --observations levels.csv");
     desk.refuses(&format!("check {both}"), &["--datum", "--fit static_level"]);
     assert_true(&desk, &format!("{both} --fit static_level"));

@@ -25,6 +25,7 @@ enum Place {
     Row,
     Remark(&'static str),
     Cells,
+    Column,
     Nowhere,
 }
 
@@ -73,7 +74,7 @@ fn forms() -> impl Strategy<Value = Form> {
         "N (in U)",
     ];
     let remarks = ["N in U", "N unit: U", "Units: U", "# N (U)"];
-    let place = || prop_oneof![6 => select(headers.map(Place::Header).to_vec()), 3 => Just(Place::Row), 2 => select(remarks.map(Place::Remark).to_vec()), 1 => Just(Place::Cells)];
+    let place = || prop_oneof![6 => select(headers.map(Place::Header).to_vec()), 3 => Just(Place::Row), 2 => select(remarks.map(Place::Remark).to_vec()), 1 => Just(Place::Cells), 1 => Just(Place::Column)];
     let time =
         select(vec![Numbers, Numbers, Numbers, Numbers, Elapsed, Offsets, ZoneInHeader, ZoneNames, Local, YearFirst]);
     let marks = select(vec![(".", ""), (".", ""), (",", ""), (",", "."), (".", ",")]);
@@ -151,12 +152,25 @@ impl Form {
                 Place::Header(form) => header[column] = fill(form),
                 Place::Row => below[column] = self.units[column].0.into(),
                 Place::Remark(form) => rows.push(vec![fill(form)]),
-                Place::Cells | Place::Nowhere => {}
+                Place::Cells | Place::Column | Place::Nowhere => {}
             }
         }
         let readings = RECORD.map(|(minutes, size)| [self.time(minutes), self.number(1, size.into())]);
         let table = [header].into_iter().chain(self.places.contains(&Place::Row).then_some(below)).chain(readings);
-        rows.extend(table.map(|[a, b]| if self.is_swapped { vec![b, a] } else { vec![a, b] }));
+        let first_reading = 1 + usize::from(self.places.contains(&Place::Row));
+        for (row, cells) in table.enumerate() {
+            let with_unit = |column: usize| {
+                let beside = if row == 0 {
+                    "unit"
+                } else if row < first_reading {
+                    ""
+                } else {
+                    self.units[column].0
+                };
+                [cells[column].clone()].into_iter().chain((self.places[column] == Place::Column).then(|| beside.into()))
+            };
+            rows.push(if self.is_swapped { [1, 0] } else { [0, 1] }.into_iter().flat_map(with_unit).collect());
+        }
         rows
     }
 
@@ -192,8 +206,8 @@ impl Form {
     }
 
     fn source(&self, file: String) -> Source {
-        let chosen =
-            self.is_mapped.then(|| ("drawdown".to_string(), if self.is_swapped { "1" } else { "2" }.to_string()));
+        let number = if self.is_swapped { 1 } else { 2 + usize::from(self.places[0] == Place::Column) };
+        let chosen = self.is_mapped.then(|| ("drawdown".to_string(), number.to_string()));
         Source {
             file,
             columns: chosen.into_iter().collect(),

@@ -2,7 +2,7 @@
 
 use porepinn_physics::case::Source;
 use porepinn_physics::{TIME, Unit};
-use porepinn_table::{Place, Problem, Stated, Table, is_clock_format, is_same_unit};
+use porepinn_table::{Place, Problem, Stated, Table, TableError, is_clock_format, is_same_unit};
 
 use crate::headers::Use;
 use crate::names::{Meaning, Names};
@@ -14,6 +14,15 @@ pub(crate) fn option(names: &Names, used: &Use, unit: &str) -> String {
     let own = names.all.iter().find(|entry| (entry.1, entry.2) == (used.meaning, sign));
     let (name, minus) = (own.map_or("", |entry| &entry.0), if used.is_negated { "-" } else { "" });
     format!("--column '{name}={minus}{} ({unit})'", used.column + 1)
+}
+
+/// Whether a unit from the user may stand in place of what the file says.
+fn is_settled_by_a_unit(error: &TableError, source: &Source) -> bool {
+    match *error.problem {
+        Problem::TwoUnits(..) => error.line.is_some(),
+        Problem::ChangingUnit(..) => !source.only.is_empty(),
+        _ => true,
+    }
 }
 
 pub(crate) fn column_unit(
@@ -59,7 +68,7 @@ pub(crate) fn column_unit(
                 }
             }
         }
-        (Err(error), Some(given)) if !matches!(*error.problem, Problem::TwoUnits(..)) || error.line.is_some() => {
+        (Err(error), Some(given)) if is_settled_by_a_unit(&error, source) => {
             assume(format!(
                 "`{}` is taken to be in {given}, in place of what the file says of the column `{header}`",
                 known[0]

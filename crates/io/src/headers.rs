@@ -134,7 +134,7 @@ impl Headers {
             }
             let (is_negated, text) = text.trim().strip_prefix('-').map_or((false, text.trim()), |rest| (true, rest));
             let is_header = table.columns().iter().any(|column| column.header == text);
-            let header = Some(Column::named(text).name).filter(|_| !is_header).unwrap_or(text.into());
+            let header = if is_header { text.into() } else { Column::named(text).name };
             let given = text[header.len()..].trim_start_matches([' ', '_']).strip_prefix(['(', '[']);
             let given = given.and_then(|rest| rest.strip_suffix([')', ']'])).map(|unit| unit.trim().to_string());
             let found = (meaning, if is_negated { -sign } else { sign });

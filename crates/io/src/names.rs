@@ -100,12 +100,13 @@ impl<'a> Names<'a> {
     }
 
     /// What a header suggests, which counts only where no other means it: `time (min) since start`,
-    /// `minutes`, `Date Time, GMT+01:00`.
+    /// `minutes`, `days since loading`, `Date Time, GMT+01:00`.
     pub fn suggested(&self, table: &Table, column: usize) -> Option<(Meaning, f64)> {
         let own = &table.columns()[column];
         let name = plain(own.lead());
+        let count = name.split_once("_since_").or(name.split_once("_after_")).map_or(&name[..], |parts| parts.0);
         let is_unit =
-            name.len() > 2 && name.parse::<Unit>().is_ok_and(|unit| unit.dimension().matches(Dimension::TIME));
+            count.len() > 2 && count.parse::<Unit>().is_ok_and(|unit| unit.dimension().matches(Dimension::TIME));
         let is_time = is_unit
             || ["elapsed_", "time_since_", "time_after_"].iter().any(|start| name.starts_with(start))
             || (["dat", "time"].iter().any(|word| name.contains(word))

@@ -80,9 +80,9 @@ impl Record {
             // A slip among the numbers, such as a date that cannot be read, is the likelier cause.
             table.numbers(time.column)?;
             return Err(Error::input(format!(
-                "{}: its times have no unit, and a wrong one would fit just as well; put the unit of time in the header, as in `time (min)`, or give it, as in {}",
+                "{}: its times have no unit, and a wrong one would fit just as well; put the unit of time in the header, as in `time (min)` or `time (d)`, or give it, as in {}",
                 source.file,
-                option(&Names::new(problem, None), time, "min")
+                option(&Names::new(problem, None), time, "UNIT")
             )));
         }
         let quantities = headers.uses.iter().filter(|used| matches!(used.meaning, Meaning::Quantity(_))).count();

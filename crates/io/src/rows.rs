@@ -36,7 +36,7 @@ fn times(table: &Table, source: &Source, used: &Use) -> Result<Option<Times>, Er
         }
         // A date that lost its format in a spreadsheet is a count of days, and would pass for a time.
         Some(_) if used.unit.is_none() => fail(
-            "a start is given, and its times are plain numbers; write them as dates, or put their unit in the header",
+            "a start is given, and its times are plain numbers; if they are dates that lost their format, write them as dates, and if they count from the start, put their unit in the header",
         ),
         _ => Ok(None),
     }

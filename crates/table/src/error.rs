@@ -134,6 +134,16 @@ pub enum Problem {
     TwoUnits(String, String),
     #[error("the remark {0:?} may give its unit")]
     StrayUnit(String),
+    #[error("the header {0:?} may end in the column's unit, or in a distance")]
+    LabelOrUnit(String),
+    #[error("the header {0:?} has a factor, which could multiply or divide its unit")]
+    Scaled(String),
+    #[error("the unit changes from {0:?} to {1:?}, so keep the rows of one with --only")]
+    ChangingUnit(String, String),
+    #[error(
+        "the zone in {0:?} cannot be read, and the start has one; name the file's, as in --time-zone Europe/Berlin"
+    )]
+    UnreadZone(String),
     #[error("{0:?} is not a time of day; write times like 14:05 or 14:05:00")]
     NotATime(String),
     #[error("the start {0:?} is not a date that reads one way only; write it like 2024-03-31 or 2024-03-31 14:05:00")]

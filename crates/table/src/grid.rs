@@ -1,10 +1,11 @@
 //! The cells of a file, packed into one string.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::error::excerpt;
 use crate::split::Separator;
-use crate::{MAX_BYTES, MAX_COLUMNS, MAX_ROWS, Problem, TableError};
+use crate::{MAX_BYTES, MAX_COLUMNS, MAX_ROWS, Problem, TableError, unit};
 
 /// The separator and the layout are judged from this many records.
 pub(crate) const SAMPLE: usize = 2000;
@@ -30,6 +31,8 @@ pub(crate) struct Grid {
     lines: Vec<u32>,
     /// The ascending indices of cells that a workbook stores as numbers.
     typed: Vec<u32>,
+    /// By the index of the cell, the words that its format shows and that are no known unit.
+    labels: BTreeMap<u32, String>,
 }
 
 impl Grid {
@@ -44,6 +47,7 @@ impl Grid {
             records: vec![0],
             lines: Vec::new(),
             typed: Vec::new(),
+            labels: BTreeMap::new(),
         }
     }
 
@@ -62,9 +66,12 @@ impl Grid {
         Ok(())
     }
 
-    /// Adds a number that no decimal-mark convention applies to, and any unit that its format shows.
-    pub fn push_typed(&mut self, value: f64, unit: &str, line: usize) -> Result<(), TableError> {
-        self.typed.push(self.cells.len() as u32 - 1);
+    /// Adds a number that no decimal-mark convention applies to, and any words that its format shows.
+    pub fn push_typed(&mut self, value: f64, shown: &str, line: usize) -> Result<(), TableError> {
+        let (index, unit) = (self.cells.len() as u32 - 1, unit::read(shown).map(|unit| unit.to_string()));
+        self.typed.push(index);
+        self.labels.extend(unit.is_err().then(|| (index, shown.into())));
+        let unit = unit.unwrap_or_default();
         self.push(&format!("{} {unit}", format!("{value:?}").trim_end_matches(".0")), line)
     }
 
@@ -123,6 +130,10 @@ impl Grid {
 
     pub fn is_typed(&self, record: usize, position: usize) -> bool {
         self.typed.binary_search(&(self.records[record] + position as u32)).is_ok()
+    }
+
+    pub fn label(&self, record: usize, position: usize) -> Option<&str> {
+        self.labels.get(&(self.records[record] + position as u32)).map(String::as_str)
     }
 
     pub fn holds_comma(&self) -> bool {

@@ -5,7 +5,7 @@ use crate::date::{parse_clock, parse_stamp};
 use crate::grid::Grid;
 use crate::layout::Layout;
 use crate::split::{Separator, split};
-use crate::unit::unit_word;
+use crate::unit::{read, unit_word};
 use crate::{Column, Problem, TableError};
 
 /// The header is sought among this many records, and as many comments, above the readings.
@@ -157,6 +157,7 @@ fn is_unit(cell: &str) -> bool {
     let lower = cell.to_lowercase();
     (cell.starts_with(OPENING) && cell.ends_with(CLOSING))
         || unit_word(lower.strip_prefix("in ").map_or(cell, |_| &cell[3..])).is_some()
+        || (cell.contains(' ') && cell.split(' ').any(|word| unit_word(word).is_some()) && read(cell).is_ok())
         || OTHER_UNITS.split(' ').any(|unit| unit == lower)
         || crate::is_clock_format(cell)
         || lower.contains("yy")

@@ -31,6 +31,7 @@ mod split;
 mod table;
 mod times;
 mod unit;
+mod unit_column;
 mod values;
 mod workbook;
 mod zone;

@@ -11,6 +11,9 @@ use crate::unit::{is_same_unit, unit_word};
 const GENERAL: &str = "in unit units all are is the of and note given measured measure values value readings reading \
     measurements measurement data length lengths level levels water";
 
+/// Words for the readings as a whole, whatever else a title says before them.
+const READINGS: [&str; 4] = ["values", "readings", "measurements", "levels"];
+
 /// A line that is not part of the table, with its number.
 pub(crate) type Remark = (usize, String);
 
@@ -39,17 +42,22 @@ pub(crate) fn unit(
             let is_bracketed = [format!("({word})"), format!("[{word}]")].iter().any(|form| text.contains(form));
             let has_value = list.get(at + 1).is_some_and(|next| starts_like_value(next));
             let is_own = subject.iter().any(|word| is_name(word));
-            let is_open = subject.iter().all(|word| is_general(word));
+            let is_of_readings = subject.iter().any(|word| READINGS.iter().any(|all| all.eq_ignore_ascii_case(word)));
+            let all = subject.iter().rposition(|word| word.eq_ignore_ascii_case("all")).filter(|_| is_of_readings);
+            let is_open = subject[all.unwrap_or(0)..].iter().all(|word| is_general(word));
             let is_introduced = is_list
                 || is_label(before)
                 || before.eq_ignore_ascii_case("in")
                 || is_name(before)
                 || (is_bracketed && is_own);
-            let plain = word.parse().ok().filter(|_| is_label(before) && at + 1 == list.len());
+            let plain = word
+                .parse()
+                .ok()
+                .filter(|_| (is_label(before) && at + 1 == list.len()) || (is_own && is_bracketed && word == "in"));
             match unit_word(word).or(plain).filter(|_| is_introduced && !has_value) {
                 Some(unit) if is_own && (fits(&unit) || is_label(before)) => own.push((*line, unit)),
                 Some(unit) if is_open && fits(&unit) => general.push((*line, unit)),
-                Some(unit) if is_label(before) && fits(&unit) => {
+                Some(unit) if (is_label(before) || is_of_readings) && fits(&unit) => {
                     doubtful = Some((*line, Problem::StrayUnit(excerpt(text))))
                 }
                 Some(_) => {}
@@ -82,6 +90,6 @@ pub(crate) fn unit(
 }
 
 fn words(text: &str) -> Vec<&str> {
-    let words = text.split(|c: char| c.is_whitespace() || ",;:|=()[]\"_".contains(c));
+    let words = text.split(|c: char| c.is_whitespace() || ",;:|=()[]\"_*".contains(c));
     words.map(|word| word.trim_end_matches('.')).filter(|word| !word.is_empty()).take(100).collect()
 }

@@ -8,7 +8,7 @@ use crate::cell::{is_missing, is_sentinel};
 use crate::date::{Stamp, parse_clock, parse_stamp};
 use crate::error::excerpt;
 use crate::order::{DateOrder, Doubt, settle};
-use crate::zone::{Zone, parse_zone, zone_within};
+use crate::zone::{Zone, mentions_zone, parse_zone, zone_within};
 use crate::{Origin, Problem, Table, TableError};
 
 /// A column of dates or clock times, as seconds.
@@ -65,10 +65,15 @@ impl Table {
             .filter(|text| ["zone", "time", "utc", "gmt"].iter().any(|word| text.to_lowercase().contains(word)));
         let beside = self.zone_column(clocks.unwrap_or(dates));
         let own = |row: usize| stamps[row].as_ref()?.zone().cloned().or_else(|| parse_zone(self.text(row, beside?)));
-        let of_file =
-            headers.iter().chain(remarks).find_map(|text| zone_within(text)).as_ref().map(known).transpose()?;
+        let mut statements = headers.iter().chain(remarks);
+        let of_file = statements.clone().find_map(|text| zone_within(text)).as_ref().map(known).transpose()?;
         let of_times = (0..stamps.len()).find_map(own).as_ref().map(known).transpose()?;
         let of_start = first.zone().map(known).transpose()?;
+        if let (None, None, None, Some(_)) = (&of_file, &chosen, &of_times, &of_start)
+            && let Some(text) = statements.find(|text| mentions_zone(text))
+        {
+            return Err(Problem::UnreadZone(excerpt(text.trim())).in_file(&self.grid.file));
+        }
         let usual = [&of_file, &chosen, &of_times, &of_start].into_iter().flatten().next().cloned();
         let shown = chosen.clone().or(usual.clone());
         let has_clock = |row: usize| {

@@ -126,7 +126,7 @@ impl Sheet {
     }
 }
 
-/// The factor by which a format of numbers multiplies them, and the unit that it shows. A bare percent
+/// The factor by which a format of numbers multiplies them, and the words that it shows. A bare percent
 /// sign does both, and one in quotes or after a backslash is only text (ECMA-376, part 1, 18.8.31).
 fn shown_unit(format: &str) -> (f64, String) {
     let (mut text, mut is_quoted, mut characters) = (String::new(), false, format.chars());
@@ -135,6 +135,11 @@ fn shown_unit(format: &str) -> (f64, String) {
             '"' => is_quoted = !is_quoted,
             _ if is_quoted => text.push(character),
             '\\' => text.extend(characters.next()),
+            // Brackets hold a colour, a condition, or after a dollar sign the text to show.
+            '[' => {
+                let inside: String = characters.by_ref().take_while(|&next| next != ']').collect();
+                text.extend(inside.strip_prefix('$').and_then(|sign| sign.split('-').next()));
+            }
             '_' | '*' => drop(characters.next()),
             '%' => return (100.0, "%".into()),
             // A comma that no digit follows divides by a thousand.
@@ -143,7 +148,10 @@ fn shown_unit(format: &str) -> (f64, String) {
             _ => {}
         }
     }
-    (1.0, unit_word(text.trim()).map(|unit| unit.to_string()).unwrap_or_default())
+    // A single letter is as often a flag or a label, as in "P"0.
+    let text = text.trim();
+    let is_word = text.starts_with(char::is_alphabetic) && text.chars().count() > 1;
+    (1.0, if is_word || unit_word(text).is_some() || ["\"", "'"].contains(&text) { text.into() } else { String::new() })
 }
 
 /// A date in ISO form, a time of day, or a duration with its days.

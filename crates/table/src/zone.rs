@@ -65,6 +65,16 @@ fn offset(text: &str) -> Option<i32> {
 
 /// The zone that a header or a remark names among other words.
 pub(crate) fn zone_within(text: &str) -> Option<Zone> {
+    // In "UTC offset: +1" the zone is the offset, and not UTC.
+    let capitals = text.to_uppercase().replace('−', "-");
+    if let Some((_, rest)) =
+        capitals.split_once("OFFSET").filter(|_| capitals.contains("UTC") || capitals.contains("GMT"))
+    {
+        let mut words =
+            rest.split(|c: char| c.is_whitespace() || ",;|=()[]".contains(c)).map(|word| word.trim_start_matches(':'));
+        let size = words.find(|word| word.contains(char::is_numeric))?;
+        return parse_zone(size).or_else(|| parse_zone(&format!("+{size}")));
+    }
     let joined = text.replace(" +", "+").replace("+ ", "+").replace(" -", "-").replace("- ", "-");
     let words = joined.split(|c: char| c.is_whitespace() || ",;|=()[]".contains(c));
     let zone = |word: &str| {
@@ -79,4 +89,12 @@ pub(crate) fn zone_within(text: &str) -> Option<Zone> {
         zones.find(is_meant).map(|found| found.1)
     };
     words.filter(|word| word.len() <= 60).find_map(zone)
+}
+
+/// Whether a header or a remark speaks of a zone, as "local time", "(WAT)" and "Time zone: Pacific Time" do.
+pub(crate) fn mentions_zone(text: &str) -> bool {
+    let lower = text.to_lowercase().replace('_', " ");
+    let phrases = ["time zone", "timezone", "local", "standard time", "daylight time", "summer time", "utc offset"];
+    phrases.iter().any(|phrase| lower.contains(phrase))
+        || text.split(['(', '[']).skip(1).any(|rest| rest.split([')', ']']).next().and_then(parse_zone).is_some())
 }

@@ -49,6 +49,58 @@ fn every_spelling_gives_the_same_table() {
 }
 
 #[test]
+fn a_stated_unit_is_used_or_refused() {
+    let unit = |above: &str, beside: &str| {
+        let table = parse(&format!("{above}\n1,2{beside}\n3,4{beside}\n"))?;
+        table.unit(1, Some(porepinn_units::Dimension::LENGTH), &["drawdown"]).map(|found| Some(found?.unit.to_string()))
+    };
+    for (above, beside, stated) in [
+        ("t,drawdown\n,cm below datum", "", Some("cm")),
+        ("t,drawdown\nminutes since start,decimal feet", "", Some("feet")),
+        ("t,drawdown,unit", ",cm", Some("cm")),
+        ("t,drawdown,", ",cm", Some("cm")),
+        ("t,drawdown,well,drawdown_unit", ",A,ft", Some("ft")),
+        ("t,drawdown (m),unit", ",Clay", Some("m")),
+        ("t,drawdowncm", "", Some("cm")),
+        ("t,drawdown (mbgl)", "", Some("m")),
+        ("t,drawdown (')", "", Some("ft")),
+        ("t,OW 30 m", "", None),
+        ("t,OW at 100 ft", "", None),
+        ("Site A - all values in mm\nt,drawdown", "", Some("mm")),
+        ("* in cm\nt,drawdown*", "", Some("cm")),
+        ("Drawdown (in)\nt,drawdown", "", Some("in")),
+    ] {
+        assert_eq!(unit(above, beside).expect(above).as_deref(), stated, "{above}");
+    }
+    for (above, beside, words) in [
+        ("t,drawdown,unit", ",Zentimeter", "not a known unit"),
+        ("t,Well 2 cm", "", "or in a distance"),
+        ("t,drawdown*100 (m)", "", "has a factor"),
+        ("t,Absenkung in Zentimetern", "", "not a known unit"),
+        ("t,drawdown (m),unit", ",cm", "both as cm and as m"),
+        ("Readings for well 4 in feet\nt,drawdown", "", "may give its unit"),
+    ] {
+        assert!(unit(above, beside).expect_err(above).to_string().contains(words), "{above}");
+    }
+}
+
+#[test]
+fn a_stated_zone_is_used_or_refused() {
+    let seconds = |above: &str, start| {
+        parse(&format!("{above}\n2024-03-14 13:30,1.5\n2024-03-14 14:30,2.5\n"))?
+            .seconds_since(0, start)
+            .map(|times| times.seconds[0])
+    };
+    for above in ["UTC offset: +1\ndate,u", "Offset from UTC: 1\ndate,u", "date (UTC+1),u"] {
+        assert_eq!(seconds(above, "2024-03-14 12:00Z").expect(above), Some(1800.0), "{above}");
+    }
+    for above in ["date (WAT),u", "date (local),u", "Time zone: Pacific Time\ndate,u"] {
+        assert!(seconds(above, "2024-03-14 12:00Z").expect_err(above).to_string().contains("--time-zone"), "{above}");
+        assert_eq!(seconds(above, "2024-03-14 13:00").expect(above), Some(1800.0), "{above}");
+    }
+}
+
+#[test]
 fn a_workbook_is_read_by_sheet() {
     let sheet = |name: &str| Options { sheet: Some(name.into()), decimal: Some(','), ..Options::default() };
     let table = Table::parse("a.xlsx", WORKBOOK, &sheet("readings")).unwrap();
