@@ -89,7 +89,8 @@ impl Column {
     /// there.
     fn solve(&self, s: Complex) -> Vec<Profile> {
         let (zero, count) = (Complex::default(), self.layers.len());
-        let creep_rate = exponential_integral(s * self.creep_time);
+        let has_creep = self.layers.iter().any(|layer| layer.creep != 0.0);
+        let creep_rate = if has_creep { exponential_integral(s * self.creep_time) } else { zero };
         // The coefficients below, on and above the diagonal, and the right side.
         let mut rows = vec![[zero; 4]; count + 1];
         let mut profiles = Vec::new();
