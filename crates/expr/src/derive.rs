@@ -16,8 +16,13 @@ impl Expr {
         }
     }
 
-    /// The derivative along an axis, through every field.
+    /// The derivative along an axis, through every field. It keeps a [`Binary::Jump`] if the
+    /// expression may jump.
     pub fn along(self, axis: usize) -> Self {
+        self.between_jumps(axis) + self.combine(Binary::Jump, Self::coordinate(axis))
+    }
+
+    fn between_jumps(self, axis: usize) -> Self {
         let raised = |mut order: Order| {
             order[axis] = order[axis].saturating_add(1);
             order
@@ -29,10 +34,10 @@ impl Expr {
         })
     }
 
-    /// The derivative of the given order.
+    /// The derivative of the given order, away from any jumps.
     pub fn derivative(self, order: Order) -> Self {
         let axes = (0..order.len()).flat_map(|axis| vec![axis; order[axis].into()]);
-        axes.fold(self, Self::along)
+        axes.fold(self, Self::between_jumps)
     }
 
     /// The partial derivative with every other symbol held fixed.
@@ -67,6 +72,7 @@ impl Expr {
                     Binary::Power => b * a.pow(b - 1.0) * da + expr * a.ln() * db,
                     Binary::Max => (1.0 - (b - a).step()) * da + (b - a).step() * db,
                     Binary::Atan2 => (b * da - a * db) / (a * a + b * b),
+                    Binary::Jump => 0.0.into(),
                 }
             }
         })

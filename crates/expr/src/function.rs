@@ -79,6 +79,9 @@ pub enum Binary {
     Max,
     /// `atan2(a, b)`
     Atan2,
+    /// What the derivative of `a` along the coordinate `b` holds where `a` jumps: the jump times a
+    /// Dirac delta. It is zero everywhere else, and records which flux must be continuous.
+    Jump,
 }
 
 impl Binary {
@@ -96,6 +99,7 @@ impl Binary {
             Self::Max if a < b => b,
             Self::Max => a,
             Self::Atan2 => a.atan2(b),
+            Self::Jump => 0.0,
         }
     }
 }

@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Binary, Unary};
 
+/// Fields numbered from here stand for functions that are given later, and that may jump.
+pub const PLACEHOLDERS: usize = 1 << 32;
+
 /// The axis of time; the axes before it are those of space.
 pub const TIME: usize = 3;
 
@@ -70,6 +73,7 @@ struct Entry {
     node: Node,
     depth: u32,
     size: u32,
+    may_jump: bool,
 }
 
 /// A node, compared by the bits of its constant.
@@ -106,7 +110,9 @@ impl Expr {
         *shared.entry(Key(node)).or_insert_with(|| {
             let depth = 1 + node.operands().map(Self::depth).max().unwrap_or(0);
             let size = node.operands().map(Self::size).fold(1, u32::saturating_add);
-            Self(Box::leak(Box::new(Entry { node, depth, size })))
+            let may_jump = node.operands().any(Self::may_jump)
+                || matches!(node, Node::Unary(Unary::Step, _) | Node::Symbol(Symbol::Field(PLACEHOLDERS.., _)));
+            Self(Box::leak(Box::new(Entry { node, depth, size, may_jump })))
         })
     }
 
@@ -145,6 +151,11 @@ impl Expr {
     /// Whether the expression is the number zero.
     pub fn is_zero(self) -> bool {
         self.as_constant() == Some(0.0)
+    }
+
+    /// Whether it holds a `step` or a placeholder.
+    pub(crate) fn may_jump(self) -> bool {
+        self.0.may_jump
     }
 
     pub(crate) fn depth(self) -> u32 {

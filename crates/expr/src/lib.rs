@@ -15,6 +15,7 @@
 mod derive;
 mod function;
 mod graph;
+mod interval;
 mod lower;
 mod nodes;
 mod operators;
@@ -24,7 +25,8 @@ mod syntax;
 mod tape;
 
 pub use function::{Binary, Unary};
-pub use graph::{Expr, Node, Order, Symbol, TIME};
+pub use graph::{Expr, Node, Order, PLACEHOLDERS, Symbol, TIME};
+pub use interval::Interval;
 pub use lower::{Scope, Value, is_reserved, nearest, parse, parse_equation};
 pub use nodes::Nodes;
 pub use syntax::{MAX_LENGTH, MAX_NESTING, ParseError};

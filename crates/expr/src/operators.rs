@@ -18,6 +18,7 @@ impl Expr {
     pub fn combine(self, operation: Binary, other: Self) -> Self {
         use Binary::{Add, Divide, Multiply, Power, Subtract};
         match (operation, self.as_constant(), other.as_constant()) {
+            (Binary::Jump, ..) if !self.may_jump() => 0.0.into(),
             (_, Some(a), Some(b)) => operation.apply(a, b).into(),
             (Add, Some(0.0), _) | (Multiply, Some(1.0), _) => other,
             (Add | Subtract, _, Some(0.0)) | (Multiply | Divide | Power, _, Some(1.0)) => self,

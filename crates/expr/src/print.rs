@@ -23,7 +23,7 @@ impl Expr {
             true => format!("({text})"),
             false => text.clone(),
         };
-        let text = self.fold(|expr, parts: &[(String, Binding)]| match expr.node() {
+        let text = self.without_jumps().fold(|expr, parts: &[(String, Binding)]| match expr.node() {
             Node::Constant(value) if value < 0.0 => (format!("-{}", number(-value)), Binding::Sign),
             Node::Constant(value) => (number(value), Binding::Atom),
             Node::Symbol(symbol) => (symbol_text(symbol, name), Binding::Atom),
@@ -42,6 +42,7 @@ impl Expr {
                     Binary::Power => infix(Atom, "^", Power, Power),
                     Binary::Max => call("max"),
                     Binary::Atan2 => call("atan2"),
+                    Binary::Jump => call("jump"),
                 }
             }
         });

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::collections::HashMap;
 
-use crate::{Binary, Expr, Node, Unary};
+use crate::{Binary, Expr, Interval, Node, Unary};
 
 #[derive(Clone, Copy, Debug)]
 enum Instruction {
@@ -64,6 +64,21 @@ impl Tape {
     /// The register that holds an output after a run.
     pub fn output(&self, index: usize) -> usize {
         self.outputs[index]
+    }
+
+    /// Bounds on every register, given those of the inputs.
+    pub fn bound(&self, input: impl Fn(Expr) -> Interval) -> Vec<Interval> {
+        let mut registers: Vec<_> = self.inputs.iter().copied().map(input).collect();
+        for &instruction in &self.instructions {
+            registers.push(match instruction {
+                Instruction::Constant(value) => value.into(),
+                Instruction::Negate(a) => -registers[a],
+                Instruction::Unary(function, a) => registers[a].apply(function),
+                Instruction::Binary(Binary::Multiply, a, b) if a == b => registers[a].combine(Binary::Power, 2.0.into()),
+                Instruction::Binary(operation, a, b) => registers[a].combine(operation, registers[b]),
+            });
+        }
+        registers
     }
 
     /// Computes the outputs.

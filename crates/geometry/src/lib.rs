@@ -24,7 +24,7 @@ mod shape;
 mod surface;
 mod validate;
 
-pub use patch::Sample;
+pub use patch::{Patch as Facet, Sample};
 pub use sampler::{Sampler, Sequence, stream};
 pub use shape::Shape;
 pub use surface::Surface;

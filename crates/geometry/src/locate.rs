@@ -62,7 +62,13 @@ impl Shape {
         self.resolve(point, &self.tolerance()) == Inside
     }
 
-    pub(crate) fn tolerance(&self) -> Tolerance {
+    /// Whether the point lies inside, with no tolerance.
+    pub fn encloses(&self, point: &Point) -> bool {
+        self.locate(point, &[0.0; 3]) != Outside
+    }
+
+    /// How far from the boundary, along each axis, a point still counts as on it.
+    pub fn tolerance(&self) -> Tolerance {
         let (low, high) = self.bounds();
         std::array::from_fn(|axis| {
             // Far from the origin, as in map coordinates, rounding is the coarser limit.

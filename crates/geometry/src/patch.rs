@@ -28,7 +28,8 @@ impl Sample {
 /// A patch, parametrised by the unit interval or square in proportion to measure.
 /// `side` is 1 where the normal points away from the centre and -1 on the rim of a hole.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Patch {
+#[expect(missing_docs, reason = "the names of the variants and their fields say it all")]
+pub enum Patch {
     End { point: Point, normal: [f64; 3] },
     Segment { from: Point, to: Point, normal: [f64; 3] },
     Arc { centre: Point, radius: f64, start: f64, sweep: f64, side: f64 },
@@ -51,7 +52,7 @@ pub(crate) fn overlap(a: &(Point, Point), b: &(Point, Point), tolerance: &Tolera
 }
 
 impl Patch {
-    pub fn parameters(&self) -> usize {
+    pub(crate) fn parameters(&self) -> usize {
         match self {
             Patch::End { .. } => 0,
             Patch::Segment { .. } | Patch::Arc { .. } => 1,
@@ -59,12 +60,12 @@ impl Patch {
         }
     }
 
-    pub fn is_round(&self) -> bool {
+    pub(crate) fn is_round(&self) -> bool {
         matches!(self, Patch::Arc { .. } | Patch::Sphere { .. })
     }
 
     /// Length or area. The end of an interval counts as 1.
-    pub fn measure(&self) -> f64 {
+    pub(crate) fn measure(&self) -> f64 {
         match self {
             Patch::End { .. } => 1.0,
             Patch::Segment { from, to, .. } => distance(from, to),
@@ -74,7 +75,7 @@ impl Patch {
         }
     }
 
-    pub fn at(&self, u: f64, v: f64) -> Sample {
+    pub(crate) fn at(&self, u: f64, v: f64) -> Sample {
         let radial = |centre: Point, radius: f64, side: f64, unit: Point| Sample {
             point: std::array::from_fn(|i| centre[i] + radius * unit[i]),
             normal: std::array::from_fn(|i| side * unit[i]),
@@ -105,6 +106,7 @@ impl Patch {
         }
     }
 
+    /// The lowest and highest corners of a box around it.
     pub fn bounds(&self) -> (Point, Point) {
         match *self {
             Patch::End { point, .. } => (point, point),
@@ -116,10 +118,15 @@ impl Patch {
         }
     }
 
-    /// Whether the sample lies on this uncut patch and faces the same way.
-    pub fn holds(&self, sample: &Sample, tolerance: &Tolerance) -> bool {
+    /// Whether the sample lies on this patch and faces the same way.
+    pub(crate) fn holds(&self, sample: &Sample, tolerance: &Tolerance) -> bool {
         let point = sample.point;
         if !overlap(&self.bounds(), &(point, point), tolerance) {
+            return false;
+        }
+        if let Patch::Arc { centre, start, sweep, .. } = *self
+            && ((point[1] - centre[1]).atan2(point[0] - centre[0]) - start).rem_euclid(TAU) > sweep
+        {
             return false;
         }
         let nearby = match *self {

@@ -126,6 +126,18 @@ impl Surface {
         self.rules.iter().all(|rule| rule.allows(sample))
     }
 
+    /// The smooth facets that it lies on. Where a sphere cuts one, only part of it belongs.
+    pub fn facets(&self) -> impl Iterator<Item = &Patch> {
+        self.pieces.iter().map(|piece| &piece.patch)
+    }
+
+    /// Whether a sample lies on the surface and faces the same way.
+    pub fn holds(&self, sample: &Sample) -> bool {
+        let tolerance = self.rules[0].tolerance.map(|gap| 4.0 * gap);
+        let on = |piece: &Piece| piece.patch.holds(sample, &tolerance) && (piece.ragged.is_none() || self.allows(sample));
+        self.pieces.iter().any(on)
+    }
+
     /// Whether it has no length (in 2D), no area (in 3D) or no points (in 1D).
     pub fn is_empty(&self) -> bool {
         self.pieces.is_empty()

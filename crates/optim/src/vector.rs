@@ -28,7 +28,7 @@ pub(crate) fn scale(target: &mut [f64], factor: f64) {
     );
 }
 
-struct Dot<'a>(&'a [f64], &'a [f64]);
+pub(crate) struct Dot<'a>(pub &'a [f64], pub &'a [f64]);
 
 impl WithSimd for Dot<'_> {
     type Output = f64;
@@ -69,7 +69,7 @@ impl Dot<'_> {
     }
 }
 
-struct AddScaled<'a>(&'a mut [f64], f64, &'a [f64]);
+pub(crate) struct AddScaled<'a>(pub &'a mut [f64], pub f64, pub &'a [f64]);
 
 impl WithSimd for AddScaled<'_> {
     type Output = ();

@@ -34,7 +34,7 @@ pub fn dimension_of(expr: Expr, problem: &Problem) -> Result<Dimension, Error> {
                 (Binary::Max, Some(_)) => Ok(of[0]),
                 (Binary::Add | Binary::Subtract | Binary::Max, _) => same(of[1], of[0]),
                 (Binary::Multiply, _) => Ok(of[0] * of[1]),
-                (Binary::Divide, _) => Ok(of[0] / of[1]),
+                (Binary::Divide | Binary::Jump, _) => Ok(of[0] / of[1]),
                 (Binary::Power, Some(exponent)) => Ok(of[0].powf(exponent)),
                 (Binary::Power, None) => same(of[0], Dimension::NONE).and(same(of[1], Dimension::NONE)),
                 (Binary::Atan2, _) => same(of[1], of[0]).map(|_| Dimension::NONE),

@@ -10,7 +10,7 @@ use crate::{Case, Collocation, Error, Locus, Parameter, Problem, Quantity, Role}
 
 /// Until its meaning is known, a coefficient is a field numbered from here, so that the model's
 /// derivatives of it are kept.
-const FIRST: usize = 1 << 32;
+const FIRST: usize = porepinn_expr::PLACEHOLDERS;
 
 /// The number of points of each place at which a given coefficient is checked.
 const CHECKED_POINTS: usize = 1024;
