@@ -42,7 +42,9 @@ fn request(name: &str) -> Result<Option<Request>> {
     let is_whole = case.synthetic.is_some()
         || !case.observations.is_empty()
         || !case.accuracy.is_empty()
-        || (case.fit.is_empty() && case.unknowns.is_empty() && porepinn::solver::is_determined(&case.build()?.problem));
+        || (case.fit.is_empty()
+            && case.unknowns.is_empty()
+            && porepinn::solver::is_determined(&case.build()?.problem)?);
     Ok(is_whole.then(|| Request::built_in(name)))
 }
 

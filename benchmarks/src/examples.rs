@@ -1,9 +1,9 @@
 //! The examples that state their models as text, with no help from hand-set weights or sizes.
 
+use std::f64::consts::PI;
 use std::path::Path;
 
 use porepinn::io::Columns;
-use porepinn::io::table::Table;
 use porepinn::physics::Case;
 use porepinn::physics::case::Source;
 use porepinn::report::{Axis, Series, Style};
@@ -27,18 +27,19 @@ pub fn scored(name: &str, table: &Path) -> Result<Case> {
     Ok(Case { reference: vec![Source { file, ..Source::default() }], ..example(name)? })
 }
 
-/// The columns x, t and u, from a table with a row for each x and a column `t=…` for each t.
-fn lengthen(wide: &Path) -> Result<Columns> {
-    let (table, mut long) = (Table::read(wide, &Default::default())?, Columns::default());
-    let positions = table.numbers(0)?;
-    for (index, column) in table.columns().iter().enumerate().skip(1) {
-        let time = column.name.trim_start_matches("t=").parse()?;
-        for (x, u) in positions.iter().zip(table.numbers(index)?) {
-            let (x, u) = x.zip(u).ok_or_else(|| format!("{} has an empty cell", wide.display()))?;
-            long.push([("x".into(), x), ("t".into(), time), ("u".into(), u)]);
-        }
+/// The columns x, t and u of Burgers' example, by the transform of Cole (1951) and Hopf (1950). The
+/// trapezoidal rule is exact to rounding for so smooth an integrand.
+pub fn cole_hopf() -> Columns {
+    let (viscosity, mut columns) = (0.01 / PI, Columns::default());
+    for index in 1..=4000 {
+        let [x, t] = [0.754_877_666_246_693, 0.569_840_290_998_053].map(|step| (f64::from(index) * step).fract());
+        let (x, width) = (2.0 * x - 1.0, (4.0 * viscosity * t).sqrt());
+        let term = |z: f64| (-z * z - (PI * (x - width * z)).cos() / (2.0 * PI * viscosity)).exp();
+        let nodes = || (-600..=600).map(|node| f64::from(node) / 40.0);
+        let u = -nodes().map(|z| (PI * (x - width * z)).sin() * term(z)).sum::<f64>() / nodes().map(term).sum::<f64>();
+        columns.push([("x".into(), x), ("t".into(), t), ("u".into(), u)]);
     }
-    Ok(long)
+    columns
 }
 
 fn scaled(mut case: Case) -> Case {
@@ -77,14 +78,13 @@ pub fn run(runner: &Runner, data: Option<&Path>) -> Result {
         ("pentagon", example("pentagon")?, &["u"], 1e-7),
         ("pentagon-times-1e6", scaled(example("pentagon")?), &["u"], 1e-7),
         ("permeability", example("permeability")?, &["k"], 0.02),
+        ("burgers", scored("burgers", &runner.table("burgers", &cole_hopf())?)?, &["u"], 1e-7),
     ];
     if let Some(data) = data {
-        let burgers = runner.table("burgers", &lengthen(&data.join("ref-burgers/burgers_shock.csv"))?)?;
         let cavity = scored("lid-driven-cavity", &data.join("ref-cavity-pinnacle/lid_driven_a4.csv"))?;
-        examples.push(("burgers", scored("burgers", &burgers)?, &["u"], 1e-5));
         examples.push(("lid-driven-cavity", cavity, &["velocity"], 5e-3));
     } else {
-        findings.say("Burgers' equation and the cavity are skipped: no folder of reference tables was given.");
+        findings.say("The cavity is skipped: no folder of reference tables was given.");
     }
     let mut curves = Vec::new();
     for (name, case, fields, accuracy) in examples {
@@ -93,6 +93,7 @@ pub fn run(runner: &Runner, data: Option<&Path>) -> Result {
         let row = json!({
             "example": name, "status": outcome.status(), "relative L2": error, "weights": outcome.report["weights"],
             "steps": outcome.report["work"]["steps"], "seconds": outcome.seconds(),
+            "seconds to that accuracy": outcome.curve("seconds", "error").into_iter().find(|point| point.1 <= accuracy).map(|point| point.0),
             "peak memory (MB)": outcome.megabytes(),
         });
         findings.row("Runs", row);

@@ -8,6 +8,7 @@ mod harness;
 mod kernels;
 mod least_squares;
 mod papers;
+mod patches;
 mod peers;
 mod records;
 
@@ -31,11 +32,28 @@ struct Cli {
 enum Benchmark {
     /// Run every registered case against its stated accuracy
     BenchAll(cases::Options),
+    /// Run a folder of hard cases against their stated accuracies
+    BenchHard(patches::hard::Options),
+    /// Check the estimated error on random problems with closed forms
+    BenchGenerated(patches::generated::Options),
+    /// Reconstruct the flow in a karst conduit from many draws of readings
+    BenchConduit {
+        /// How many draws
+        #[arg(long, value_name = "N", default_value_t = 20)]
+        draws: u64,
+    },
+    /// Measure how time and memory grow with the patches and the duration
+    BenchScaling,
+    /// Measure what each constant of the solver's policy is worth
+    BenchPolicy {
+        /// The folder of hard cases
+        folder: PathBuf,
+    },
     /// Repeat the two papers' studies, with their figures beside ours
     Papers(papers::Options),
     /// Check the accuracy and speed of models that are stated as text
     Examples {
-        /// A folder with ref-burgers and ref-cavity-pinnacle, without which those two are skipped
+        /// A folder with ref-cavity-pinnacle, without which the cavity is skipped
         data: Option<PathBuf>,
     },
     /// Check fitted parameters, their intervals and error bands
@@ -62,6 +80,11 @@ impl Benchmark {
                 let studies = options.studies().map_or(Ok(()), |studies| papers::run(&runner("papers")?, &studies));
                 cases.and(studies)
             }
+            Self::BenchHard(options) => patches::hard::run(&runner("hard")?, options),
+            Self::BenchGenerated(options) => patches::generated::run(&runner("generated")?, options),
+            Self::BenchConduit { draws } => patches::conduit::run(&runner("conduit")?, *draws),
+            Self::BenchScaling => patches::scaling::run(&runner("scaling")?),
+            Self::BenchPolicy { folder } => patches::policy::run(&runner("policy")?, folder),
             Self::Papers(options) => papers::run(&runner("papers")?, options),
             Self::Examples { data } => examples::run(&runner("examples")?, data.as_deref()),
             Self::Calibration(options) => calibration::run(&runner("calibration")?, options),

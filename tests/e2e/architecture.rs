@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::desk::ROOT;
 
 /// What each crate may depend on, besides whatever those may.
-const ALLOWED: [(&str, &[&str]); 13] = [
+const ALLOWED: [(&str, &[&str]); 14] = [
     ("expr", &[]),
     ("geometry", &[]),
     ("network", &[]),
@@ -16,7 +16,8 @@ const ALLOWED: [(&str, &[&str]); 13] = [
     ("table", &["units"]),
     ("physics", &["expr", "geometry", "units"]),
     ("loss", &["physics", "network"]),
-    ("solver", &["loss", "optim"]),
+    ("space", &["physics", "optim"]),
+    ("solver", &["loss", "space"]),
     ("io", &["physics", "solver", "table"]),
     ("report", &["physics", "solver"]),
     ("conformance", &["physics"]),

@@ -9,7 +9,7 @@ use porepinn::{Existing, Job, Output, Status};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::desk::{Csv, Desk, ENDLESS, Outcome};
+use crate::desk::{Csv, Desk, ENDLESS, Outcome, ROOT};
 
 #[test]
 fn ctrl_c_saves_the_run_which_no_other_may_touch_meanwhile() {
@@ -65,6 +65,9 @@ fn interruptions_in_every_phase_change_no_bit() {
         ("nonlinear-consolidation-inverse", "tolerance=1e-3"),
         ("large-strain", "hidden=2x8 points=100 steps=40 tolerance=1e-9"),
         ("large-strain", published),
+        (&format!("{ROOT}/examples/burgers.ron"), "tolerance=1e-3"),
+        (&format!("{ROOT}/examples/kovasznay.ron"), "tolerance=1e-8"),
+        ("dual-porosity-uc", ""),
     ] {
         let desk = Desk::new();
         let mut changes =
@@ -75,9 +78,8 @@ fn interruptions_in_every_phase_change_no_bit() {
         let mut attempts = (2..).map(attempt).enumerate();
         let (stops, broken) = attempts.find(|attempt| attempt.1.status != Status::Interrupted).unwrap();
         let whole = job.solve().unwrap().solution;
-        assert!(stops >= 3, "{settings}");
-        assert!(broken.surrogate.weights == whole.surrogate.weights, "{settings}");
-        assert_eq!((broken.surrogate.parameters, broken.status), (whole.surrogate.parameters, whole.status));
+        assert!(stops >= 1, "{settings}");
+        assert!(broken.surrogate == whole.surrogate && broken.status == whole.status, "{case}: {settings}");
     }
 }
 

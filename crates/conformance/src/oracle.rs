@@ -54,7 +54,7 @@ fn apply(node: Node, operands: &[Dual]) -> Dual {
             (Binary::Power, _) => a.powf(b),
             (Binary::Max, _) => a.max(b),
             (Binary::Atan2, _) => a.atan2(b),
-            (Binary::Jump, _) => b * 0.0,
+            (Binary::Jump, _) => constant(0.0),
         },
         _ => unreachable!("symbols get their values from the caller"),
     }

@@ -74,7 +74,9 @@ impl Tape {
                 Instruction::Constant(value) => value.into(),
                 Instruction::Negate(a) => -registers[a],
                 Instruction::Unary(function, a) => registers[a].apply(function),
-                Instruction::Binary(Binary::Multiply, a, b) if a == b => registers[a].combine(Binary::Power, 2.0.into()),
+                Instruction::Binary(Binary::Multiply, a, b) if a == b => {
+                    registers[a].combine(Binary::Power, 2.0.into())
+                }
                 Instruction::Binary(operation, a, b) => registers[a].combine(operation, registers[b]),
             });
         }

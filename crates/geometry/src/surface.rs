@@ -134,7 +134,8 @@ impl Surface {
     /// Whether a sample lies on the surface and faces the same way.
     pub fn holds(&self, sample: &Sample) -> bool {
         let tolerance = self.rules[0].tolerance.map(|gap| 4.0 * gap);
-        let on = |piece: &Piece| piece.patch.holds(sample, &tolerance) && (piece.ragged.is_none() || self.allows(sample));
+        let on =
+            |piece: &Piece| piece.patch.holds(sample, &tolerance) && (piece.ragged.is_none() || self.allows(sample));
         self.pieces.iter().any(on)
     }
 

@@ -6,20 +6,20 @@ use porepinn_network::TILE;
 use porepinn_physics::{Expr, Locus, Point, Problem, Quantity, Sample, Tap};
 use rayon::prelude::*;
 
-use crate::Surrogate;
+use crate::Networks;
 use crate::kernel::Kernel;
 use crate::rows::{Block, Group, Line, Loss, Tile};
 
 impl Loss {
     /// Adds the terms of a place at these points, each row with weight one. Returns the block.
-    pub fn add_place(&mut self, problem: &Problem, place: usize, samples: &[Sample], surrogate: &Surrogate) -> usize {
+    pub fn add_place(&mut self, problem: &Problem, place: usize, samples: &[Sample], networks: &Networks) -> usize {
         let terms = || problem.terms.iter().filter(|term| term.place == place);
         let exprs: Vec<_> = terms().map(|term| term.residual - term.source).collect();
         let emphasis: Vec<_> = terms().map(|term| term.emphasis).collect();
-        let kernel = Kernel::new(&exprs, &emphasis, surrogate, &self.live);
+        let kernel = Kernel::new(&exprs, &emphasis, networks, &self.live);
         let place = &problem.places[place];
         let names = terms().map(|term| format!("{}: {}", place.name, term.name)).collect();
-        self.add(names, vec![kernel], samples.len(), &[], surrogate, |row, taps| {
+        self.add(names, vec![kernel], samples.len(), &[], networks, |row, taps| {
             let mut sample = samples[row];
             taps.push(Tap { part: 0, sample, weight: 1.0 });
             if let Locus::Periodic(_, shift) = place.locus {
@@ -37,16 +37,16 @@ impl Loss {
         quantity: &Quantity,
         points: &[Point],
         targets: &[f64],
-        surrogate: &Surrogate,
+        networks: &Networks,
     ) -> usize {
-        let kernel = |&(_, expr): &(usize, Expr)| Kernel::new(&[expr], &[1.0.into()], surrogate, &self.live);
+        let kernel = |&(_, expr): &(usize, Expr)| Kernel::new(&[expr], &[1.0.into()], networks, &self.live);
         let kernels = quantity.parts.iter().map(kernel).collect();
         self.add(
             vec![format!("readings of {}", quantity.name)],
             kernels,
             points.len(),
             targets,
-            surrogate,
+            networks,
             |row, taps| {
                 quantity.taps(problem, &points[row], taps);
             },
@@ -59,7 +59,7 @@ impl Loss {
         kernels: Vec<Kernel>,
         count: usize,
         targets: &[f64],
-        surrogate: &Surrogate,
+        networks: &Networks,
         list_taps: impl Fn(usize, &mut Vec<Tap>) + Sync,
     ) -> usize {
         let (block, first) = (self.blocks.len(), self.groups.len());
@@ -78,7 +78,7 @@ impl Loss {
             Group {
                 block,
                 count: rows.len(),
-                tiles: tiles(&kernels, &taps, &owners, rows.len(), &surrogate.parameters),
+                tiles: tiles(&kernels, &taps, &owners, rows.len(), &networks.parameters),
                 lines: vec![line; names.len()],
                 attention: [1.0; TILE],
             }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::rows::{Block, Group, Line, Loss, Tile};
 use crate::workspace::Evaluation;
-use crate::{Free, Lane, Surrogate};
+use crate::{Free, Lane, Networks};
 
 /// Each thread gets several shares of the work, so that a slow one holds nobody up.
 const SHARES_PER_THREAD: usize = 4;
@@ -15,8 +15,8 @@ const SHARES_PER_THREAD: usize = 4;
 impl Loss {
     /// Computes every residual, adds the loss's gradient by the `free` numbers to `gradient`, and
     /// returns the loss. All layers must be free.
-    pub fn gradient(&mut self, surrogate: &Surrogate, free: &Free, gradient: &mut [f64]) -> f64 {
-        self.reverse(surrogate, free, gradient, |_, line, attention| {
+    pub fn gradient(&mut self, networks: &Networks, free: &Free, gradient: &mut [f64]) -> f64 {
+        self.reverse(networks, free, gradient, |_, line, attention| {
             let weighted = line.weighted();
             from_fn(|lane| 2.0 * attention[lane] * weighted[lane])
         });
@@ -24,15 +24,15 @@ impl Loss {
     }
 
     /// Adds Jᵀ `vector` to `out`, where J is the Jacobian of the list of weighted residuals.
-    pub fn pull(&mut self, surrogate: &Surrogate, free: &Free, vector: &[f64], out: &mut [f64]) {
-        self.reverse(surrogate, free, out, |index, _, _| from_fn(|lane| vector[index * TILE + lane]));
+    pub fn pull(&mut self, networks: &Networks, free: &Free, vector: &[f64], out: &mut [f64]) {
+        self.reverse(networks, free, out, |index, _, _| from_fn(|lane| vector[index * TILE + lane]));
     }
 
     /// The work is dealt into a fixed number of shares that are summed in order, so the result does
     /// not depend on which thread did what.
     fn reverse(
         &mut self,
-        surrogate: &Surrogate,
+        networks: &Networks,
         free: &Free,
         out: &mut [f64],
         adjoint: impl Fn(usize, &Line, &Lane) -> Lane + Sync,
@@ -51,7 +51,7 @@ impl Loss {
             sum.resize(free.count(), 0.0);
             for (first, group) in share {
                 let adjoint = |term, line: &Line, attention: &Lane| adjoint(first + term, line, attention);
-                group.reverse(&blocks[group.block], surrogate, free, sum, adjoint);
+                group.reverse(&blocks[group.block], networks, free, sum, adjoint);
             }
         });
         for sum in &self.gradients {
@@ -64,7 +64,7 @@ impl Group {
     fn reverse(
         &mut self,
         block: &Block,
-        surrogate: &Surrogate,
+        networks: &Networks,
         free: &Free,
         sum: &mut [f64],
         adjoint: impl Fn(usize, &Line, &Lane) -> Lane,
@@ -74,7 +74,7 @@ impl Group {
         if single {
             self.start_residuals()
         } else {
-            self.update_residuals(block, surrogate)
+            self.update_residuals(block, networks)
         }
         let mut slopes = vec![[0.0; TILE]; free.parameters.len()];
         let mut back = |tile: &Tile, evaluation: &mut Evaluation| {
@@ -89,13 +89,13 @@ impl Group {
                 evaluation.add_direct_slopes(term, &factor, &mut slopes);
             }
             for (network, pass) in evaluation.passes() {
-                pass.backward(&surrogate.weights[network], &mut sum[free.columns[network].clone()]);
+                pass.backward(&networks.weights[network], &mut sum[free.columns[network].clone()]);
             }
             evaluation.add_input_slopes(&mut slopes);
         };
         for tile in &self.tiles {
             let kernel = &block.kernels[tile.kernel];
-            kernel.evaluate(&tile.known, surrogate, Some(free.reach), |evaluation| back(tile, evaluation));
+            kernel.evaluate(&tile.known, networks, Some(free.reach), |evaluation| back(tile, evaluation));
         }
         for (total, slope) in sum[free.weight_count()..].iter_mut().zip(slopes) {
             *total += slope.iter().sum::<f64>();

@@ -9,7 +9,7 @@ use porepinn_network::TILE;
 use rayon::prelude::*;
 
 use crate::rows::{Block, Group, Loss};
-use crate::{Free, Lane, Surrogate};
+use crate::{Free, Lane, Networks};
 
 /// The most tiles of rows in a chunk.
 const CHUNK_TILES: usize = 32;
@@ -55,7 +55,7 @@ impl Loss {
     /// Hands `sink` the Jacobian by the `free` numbers, whose parameters must be none or all of the
     /// live ones. Rows that touch the same networks come together, in the order added, and those
     /// that end in earlier columns come first.
-    pub fn jacobian(&mut self, surrogate: &Surrogate, free: &Free, mut sink: impl FnMut(Chunk)) {
+    pub fn jacobian(&mut self, surrogate: &Networks, free: &Free, mut sink: impl FnMut(Chunk)) {
         let mut clusters: BTreeMap<_, Vec<(usize, usize)>> = BTreeMap::new();
         for block in &self.blocks {
             #[expect(clippy::needless_range_loop, reason = "the term indexes the lines of every group")]
@@ -109,7 +109,7 @@ impl Group {
         block: &Block,
         term: usize,
         networks: &[usize],
-        (surrogate, free): (&Surrogate, &Free),
+        (surrogate, free): (&Networks, &Free),
         rows: &mut [Lane],
         scratch: &mut Vec<Lane>,
     ) {

@@ -1,4 +1,4 @@
-//! Expressions compiled against a surrogate's networks.
+//! Expressions compiled against a networks's networks.
 
 use std::collections::HashSet;
 use std::sync::Mutex;
@@ -9,7 +9,7 @@ use porepinn_physics::{Expr, Sample, Symbol};
 
 use crate::channels::Carried;
 use crate::workspace::Workspace;
-use crate::{Lane, Surrogate};
+use crate::{Lane, Networks};
 
 /// A network as one kernel uses it.
 pub(crate) struct Use {
@@ -78,13 +78,13 @@ pub(crate) struct Kernel {
 
 impl Kernel {
     /// Compiles expressions of fields; `live` parameters are those that may change.
-    pub fn new(exprs: &[Expr], emphasis: &[Expr], surrogate: &Surrogate, live: &[usize]) -> Self {
-        let ansatz = &surrogate.ansatz;
+    pub fn new(exprs: &[Expr], emphasis: &[Expr], networks: &Networks, live: &[usize]) -> Self {
+        let ansatz = &networks.ansatz;
         let mut exprs: Vec<_> = exprs.iter().map(|&expr| ansatz.apply(expr)).collect();
         let (mut uses, mut carried, mut jets) = (Vec::new(), Vec::new(), Vec::new());
         let is_live = |symbol: &Symbol| matches!(symbol, Symbol::Parameter(index) if live.contains(index));
         let fixed = |symbol| match symbol {
-            Symbol::Parameter(index) if !is_live(&symbol) => Some(surrogate.parameters[index]),
+            Symbol::Parameter(index) if !is_live(&symbol) => Some(networks.parameters[index]),
             _ => None,
         };
         for (network, spec) in ansatz.networks.iter().enumerate() {

@@ -1,6 +1,6 @@
 //! Residuals, gradients and Jacobians of a porepinn problem.
 //!
-//! A [`Surrogate`] is the networks and parameters. A [`Loss`] is a set of weighted rows, each a
+//! A [`Networks`] is the networks and parameters. A [`Loss`] is a set of weighted rows, each a
 //! term at a point or a reading, evaluated tile by tile on all threads and summed in a fixed order.
 
 mod assemble;
@@ -9,13 +9,13 @@ mod channels;
 mod gradient;
 mod jacobian;
 mod kernel;
+mod networks;
 mod rows;
-mod surrogate;
 mod workspace;
 
 pub use jacobian::Chunk;
+pub use networks::{Free, Networks, Scale};
 pub use rows::{Block, Loss};
-pub use surrogate::{Free, Scale, Surrogate};
 
 use porepinn_network::TILE;
 

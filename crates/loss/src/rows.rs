@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::kernel::Kernel;
 use crate::workspace::Evaluation;
-use crate::{Lane, Surrogate};
+use crate::{Lane, Networks};
 
 /// Weighted residuals; the loss is the sum of their squares.
 pub struct Loss {
@@ -93,10 +93,10 @@ impl Group {
         }
     }
 
-    pub fn update_residuals(&mut self, block: &Block, surrogate: &Surrogate) {
+    pub fn update_residuals(&mut self, block: &Block, networks: &Networks) {
         self.start_residuals();
         for tile in &self.tiles {
-            block.kernels[tile.kernel].evaluate(&tile.known, surrogate, None, |evaluation| {
+            block.kernels[tile.kernel].evaluate(&tile.known, networks, None, |evaluation| {
                 Self::add_values(&mut self.lines, tile, evaluation);
             });
         }
@@ -111,10 +111,10 @@ impl Group {
     }
 
     /// The natural size of each row of each term: how far it moves when the fields vary by theirs.
-    fn sizes(&self, block: &Block, surrogate: &Surrogate) -> Vec<Lane> {
+    fn sizes(&self, block: &Block, networks: &Networks) -> Vec<Lane> {
         let mut sizes = vec![[0.0; TILE]; self.lines.len()];
         for tile in &self.tiles {
-            block.kernels[tile.kernel].evaluate(&tile.known, surrogate, Some(Reach::Readout), |evaluation| {
+            block.kernels[tile.kernel].evaluate(&tile.known, networks, Some(Reach::Readout), |evaluation| {
                 for (term, size) in sizes.iter_mut().enumerate() {
                     let mut sum = [0.0; TILE];
                     evaluation.sensitivities(term, |_, square| sum = from_fn(|lane| sum[lane] + square[lane]));
@@ -139,9 +139,9 @@ impl Loss {
     }
 
     /// Computes every residual, and returns the loss.
-    pub fn evaluate(&mut self, surrogate: &Surrogate) -> f64 {
+    pub fn evaluate(&mut self, networks: &Networks) -> f64 {
         let blocks = &self.blocks;
-        self.groups.par_iter_mut().for_each(|group| group.update_residuals(&blocks[group.block], surrogate));
+        self.groups.par_iter_mut().for_each(|group| group.update_residuals(&blocks[group.block], networks));
         self.total()
     }
 
@@ -202,26 +202,26 @@ impl Loss {
     }
 
     /// The root mean square of the natural sizes of a block's rows.
-    pub fn natural_size(&self, block: usize, surrogate: &Surrogate) -> f64 {
+    pub fn natural_size(&self, block: usize, networks: &Networks) -> f64 {
         let block = &self.blocks[block];
         let groups = &self.groups[block.groups.clone()];
         let squares =
-            |group: &Group| group.sizes(block, surrogate)[0][..group.count].iter().map(|size| size * size).sum();
+            |group: &Group| group.sizes(block, networks)[0][..group.count].iter().map(|size| size * size).sum();
         let squares: Vec<f64> = groups.par_iter().map(squares).collect();
         (squares.iter().sum::<f64>() / block.count.max(1) as f64).sqrt()
     }
 
     /// Divides each row by its natural size, so that each term adds its mean square relative
     /// residual to the loss whatever its units, and whatever it was multiplied by.
-    pub fn equilibrate(&mut self, surrogate: &Surrogate) {
+    pub fn equilibrate(&mut self, networks: &Networks) {
         let blocks = &self.blocks;
         self.groups.par_iter_mut().for_each(|group| {
             let block = &blocks[group.block];
-            let sizes = group.sizes(block, surrogate);
-            group.update_residuals(block, surrogate);
+            let sizes = group.sizes(block, networks);
+            group.update_residuals(block, networks);
             let mut emphases = vec![[1.0; TILE]; sizes.len()];
             if let Some(tile) = group.tiles.first().filter(|tile| tile.taps.is_none()) {
-                block.kernels[tile.kernel].evaluate(&tile.known, surrogate, None, |evaluation| {
+                block.kernels[tile.kernel].evaluate(&tile.known, networks, None, |evaluation| {
                     emphases.iter_mut().enumerate().for_each(|(term, emphasis)| *emphasis = evaluation.emphasis(term));
                 });
             }
@@ -234,27 +234,5 @@ impl Loss {
                 });
             }
         });
-    }
-
-    /// For each term, the share of each network output in its weighted rows' natural size.
-    pub fn shares(&self, surrogate: &Surrogate) -> Vec<Vec<f64>> {
-        let mut shares = Vec::new();
-        for block in &self.blocks {
-            let mut sums = vec![vec![0.0; surrogate.scales.len()]; block.names.len()];
-            for group in &self.groups[block.groups.clone()] {
-                for tile in &group.tiles {
-                    block.kernels[tile.kernel].evaluate(&tile.known, surrogate, Some(Reach::Readout), |evaluation| {
-                        for (term, sum) in sums.iter_mut().enumerate() {
-                            let weight = tile.scatter(&group.lines[term].weight);
-                            evaluation.sensitivities(term, |output, square| {
-                                sum[output] += (0..TILE).map(|lane| square[lane] * weight[lane].powi(2)).sum::<f64>();
-                            });
-                        }
-                    });
-                }
-            }
-            shares.extend(sums);
-        }
-        shares
     }
 }

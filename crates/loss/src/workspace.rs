@@ -6,7 +6,7 @@ use std::sync::PoisonError;
 use porepinn_network::{Pass, Reach, TILE};
 
 use crate::kernel::{Kernel, Program, Source};
-use crate::{Lane, Surrogate};
+use crate::{Lane, Networks};
 
 /// The wave number, in a network's own inputs, of the variation by which rows are scaled.
 const TYPICAL_WAVE: f64 = 2.0;
@@ -23,19 +23,19 @@ pub(crate) struct Evaluation<'a> {
     kernel: &'a Kernel,
     program: &'a Program,
     known: &'a [Lane],
-    surrogate: &'a Surrogate,
+    networks: &'a Networks,
     space: &'a mut Workspace,
 }
 
 impl Program {
-    fn run(&self, registers: &mut Vec<Lane>, known: &[Lane], passes: &[Pass], surrogate: &Surrogate) {
+    fn run(&self, registers: &mut Vec<Lane>, known: &[Lane], passes: &[Pass], networks: &Networks) {
         registers.resize(registers.len().max(self.tape.registers()), [0.0; TILE]);
         for (register, source) in registers.iter_mut().zip(&self.sources) {
             *register = match *source {
                 Source::Known(column) => known[column],
-                Source::Parameter(index) => [surrogate.parameters[index]; TILE],
+                Source::Parameter(index) => [networks.parameters[index]; TILE],
                 Source::Network(slot) => {
-                    let scale = surrogate.scales[slot.output];
+                    let scale = networks.scales[slot.output];
                     let offset = if slot.channel == 0 { scale.offset } else { 0.0 };
                     let raw = passes[slot.used].output(slot.local, slot.channel);
                     from_fn(|lane| offset + scale.size * raw[lane])
@@ -52,7 +52,7 @@ impl Kernel {
     pub fn evaluate<T>(
         &self,
         known: &[Lane],
-        surrogate: &Surrogate,
+        networks: &Networks,
         slopes: Option<Reach>,
         then: impl FnOnce(&mut Evaluation) -> T,
     ) -> T {
@@ -60,13 +60,13 @@ impl Kernel {
         let mut guard = self.workspaces[thread].lock().unwrap_or_else(PoisonError::into_inner);
         let space = guard.get_or_insert_with(|| Workspace {
             passes: (self.uses.iter())
-                .map(|used| Pass::new(&surrogate.architectures[used.network], &used.channels))
+                .map(|used| Pass::new(&networks.architectures[used.network], &used.channels))
                 .collect(),
             jets: Vec::new(),
             values: Vec::new(),
             spare: Vec::new(),
         });
-        self.jets.run(&mut space.jets, known, &[], surrogate);
+        self.jets.run(&mut space.jets, known, &[], networks);
         for (used, pass) in self.uses.iter().zip(&mut space.passes) {
             let channels = used.channels.count();
             for jet in 0..used.inputs * channels {
@@ -74,11 +74,11 @@ impl Kernel {
                     space.jets[self.jets.tape.output(used.first_jet + jet)];
             }
             let least = if used.moving { Reach::Hidden } else { Reach::Readout };
-            pass.forward(&surrogate.weights[used.network], slopes.map_or(Reach::Readout, |reach| reach.max(least)));
+            pass.forward(&networks.weights[used.network], slopes.map_or(Reach::Readout, |reach| reach.max(least)));
         }
         let program = if slopes.is_some() { &self.slopes } else { &self.values };
-        program.run(&mut space.values, known, &space.passes, surrogate);
-        then(&mut Evaluation { kernel: self, program, known, surrogate, space })
+        program.run(&mut space.values, known, &space.passes, networks);
+        then(&mut Evaluation { kernel: self, program, known, networks, space })
     }
 }
 
@@ -94,7 +94,7 @@ impl Evaluation<'_> {
     /// Adds `factor` times an expression to what the reverse passes differentiate.
     pub fn seed(&mut self, expr: usize, factor: &Lane) {
         for &(slot, output) in &self.kernel.partials[expr].networks {
-            let (partial, size) = (*self.value(output), self.surrogate.scales[slot.output].size);
+            let (partial, size) = (*self.value(output), self.networks.scales[slot.output].size);
             let seed = self.space.passes[slot.used].seed_mut(slot.local, slot.channel);
             *seed = from_fn(|lane| seed[lane] + factor[lane] * size * partial[lane]);
         }
@@ -119,9 +119,9 @@ impl Evaluation<'_> {
         if live == 0 || !kernel.uses.iter().any(|used| used.moving) {
             return;
         }
-        kernel.jet_slopes.run(&mut space.spare, self.known, &[], self.surrogate);
+        kernel.jet_slopes.run(&mut space.spare, self.known, &[], self.networks);
         for (used, pass) in kernel.uses.iter().zip(&mut space.passes).filter(|entry| entry.0.moving) {
-            pass.pull_inputs(&self.surrogate.weights[used.network]);
+            pass.pull_inputs(&self.networks.weights[used.network]);
             let channels = used.channels.count();
             for jet in 0..used.inputs * channels {
                 let adjoint = pass.input_adjoint(jet / channels, jet % channels);
@@ -135,7 +135,7 @@ impl Evaluation<'_> {
 
     pub fn emphasis(&mut self, expr: usize) -> Lane {
         let (program, space) = (&self.kernel.emphasis, &mut *self.space);
-        program.run(&mut space.spare, self.known, &space.passes, self.surrogate);
+        program.run(&mut space.spare, self.known, &space.passes, self.networks);
         space.spare[program.tape.output(expr)]
     }
 
@@ -157,7 +157,7 @@ impl Evaluation<'_> {
                     reach = from_fn(|lane| reach[lane] + a[lane] * b[lane]);
                 }
             }
-            let (partial, size) = (self.value(output), self.surrogate.scales[slot.output].size);
+            let (partial, size) = (self.value(output), self.networks.scales[slot.output].size);
             add(slot.output, from_fn(|lane| (partial[lane] * size * reach[lane]).powi(2)));
         }
     }

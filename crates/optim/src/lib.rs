@@ -1,8 +1,8 @@
 //! Optimisers and dense factorisations for porepinn.
 //!
-//! Least-squares problems arrive as chunks of [`Rows`], so memory does not grow with their number.
-//! A [`Triangle`] keeps their QR factor, which holds its digits at any condition number; a [`Gram`]
-//! keeps their normal equations at half the cost, for [`Cholesky`] to solve.
+//! A sparse least-squares problem is factored by [`Multifrontal`] QR, which holds its digits at any
+//! condition number. A dense one arrives as chunks of [`Rows`], so memory does not grow with their
+//! number: a [`Gram`] keeps their normal equations, for [`Cholesky`] to solve.
 //!
 //! [`Adam`] and [`QuasiNewton`] take one step at a time while the caller loops. Their state can be
 //! saved, and resumes with the same bits.
@@ -19,7 +19,6 @@ mod multifrontal;
 mod objective;
 mod quasi_newton;
 mod rows;
-mod triangle;
 mod vector;
 
 pub use adam::Adam;
@@ -32,4 +31,3 @@ pub use multifrontal::{Element, Householder, Multifrontal, Tree};
 pub use objective::Objective;
 pub use quasi_newton::{Method, QuasiNewton, Stop};
 pub use rows::Rows;
-pub use triangle::Triangle;

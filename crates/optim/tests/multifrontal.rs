@@ -62,6 +62,7 @@ fn solves_agree_with_a_dense_factorisation() {
     assert!((factor.log_determinant() - determinant).abs() < 1e-9);
 
     let gradients: Vec<_> = elements.iter().map(|element| random(element.own, 1)).collect();
-    let pair = |a: &[Mat<f64>], b: &[Mat<f64>]| a.iter().zip(b).map(|(a, b)| a.col(0).transpose() * b.col(0)).sum::<f64>();
+    let pair =
+        |a: &[Mat<f64>], b: &[Mat<f64>]| a.iter().zip(b).map(|(a, b)| a.col(0).transpose() * b.col(0)).sum::<f64>();
     assert!((pair(&gradients, &found) - pair(&factor.solve_transposed(&gradients), &right)).abs() < 1e-10);
 }

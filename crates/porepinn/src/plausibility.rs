@@ -9,7 +9,7 @@ use crate::Run;
 impl Run {
     /// Fails a run in which something that the model knows to be a fraction is above one.
     pub(crate) fn judged(mut self) -> Self {
-        let size = |expr| value_at(expr, &[0.0; 4], &self.solution.surrogate.parameters).abs();
+        let size = |expr| value_at(expr, &[0.0; 4], self.solution.surrogate.parameters()).abs();
         let impossible = self.setup.problem.fractions.iter().find(|fraction| size(fraction.1) > 1.0);
         if let Some((what, expr)) = impossible.filter(|_| self.solution.status.is_success()) {
             let verdict = format!(

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use porepinn_io::{Checkpoint, Columns, Error};
 use porepinn_solver::{
-    ASIDE, Activation, Control, Journal, Loss, Observer, Progress, SLOPE_FACTOR, Slopes, Start, Surrogate,
+    ASIDE, Activation, Control, Journal, Loss, Networks, Observer, Progress, SLOPE_FACTOR, Slopes, Start, State,
+    Surrogate,
 };
 
 use crate::score::Scorer;
@@ -40,13 +41,12 @@ fn is_recorded(progress: &Progress) -> bool {
         100..1000 => 50,
         _ => 200,
     };
-    progress.phase != ASIDE && (progress.last || progress.iteration.is_multiple_of(every))
+    progress.last || progress.iteration.is_multiple_of(every)
 }
 
 /// Each network's β, blend and slopes. Those of single neurons are averaged over their layer.
-fn activations(surrogate: &Surrogate, row: &mut Vec<(String, f64)>) {
-    for ((spec, layers), weights) in
-        surrogate.ansatz.networks.iter().zip(&surrogate.architectures).zip(&surrogate.weights)
+fn activations(networks: &Networks, row: &mut Vec<(String, f64)>) {
+    for ((spec, layers), weights) in networks.ansatz.networks.iter().zip(&networks.architectures).zip(&networks.weights)
     {
         for (index, &shape) in weights[layers.shape_range()].iter().enumerate() {
             row.push(match layers.activation {
@@ -65,27 +65,28 @@ fn activations(surrogate: &Surrogate, row: &mut Vec<(String, f64)>) {
 }
 
 impl Recorder<'_> {
-    fn record(&mut self, surrogate: &Surrogate, rows: &[&Loss]) {
+    /// Adds a row, with the fields' error if that is known, and each term's share of the loss.
+    fn record(&mut self, surrogate: &Surrogate, error: Option<f64>, terms: Vec<(String, f64)>, rows: &[&Loss]) {
         let fixed = [
             ("iteration", self.latest.0 as f64),
             ("seconds", self.seconds.0 + self.seconds.1),
             ("loss", self.latest.1),
         ];
-        let error = self.scorer.worst(surrogate).map(|error| ("error", error));
+        let error = error.map(|error| ("error", error));
         let mut row: Vec<_> = fixed.into_iter().chain(error).map(|(name, value)| (name.to_string(), value)).collect();
         for (parameter, &value) in
-            self.setup.problem.parameters.iter().zip(&surrogate.parameters).filter(|entry| entry.0.fitted)
+            self.setup.problem.parameters.iter().zip(surrogate.parameters()).filter(|entry| entry.0.fitted)
         {
             row.push((format!("parameter:{}", parameter.name), parameter.unit.from_si(value)));
         }
-        for (name, share) in rows.iter().flat_map(|loss| loss.by_term()) {
+        for (name, share) in terms {
             // The components of a vector equation have one name.
             match row.iter_mut().find(|entry| entry.0.strip_prefix("term:") == Some(&name)) {
                 Some(entry) => entry.1 += share,
                 None => row.push((format!("term:{name}"), share)),
             }
         }
-        activations(surrogate, &mut row);
+        surrogate.networks().into_iter().for_each(|networks| activations(networks, &mut row));
         let weights: Vec<_> = rows.iter().flat_map(|loss| loss.attention()).collect();
         if weights.iter().any(|&weight| weight != 1.0) {
             let (least, greatest) =
@@ -103,11 +104,26 @@ impl Recorder<'_> {
 impl Observer for Recorder<'_> {
     fn step(&mut self, progress: &Progress) -> Control {
         self.seconds.1 = progress.seconds;
-        if progress.phase != ASIDE {
+        // A resumed solve takes some of its steps again.
+        let is_new = progress.phase != ASIDE && progress.iteration > self.latest.0;
+        if is_new {
             self.latest = (progress.iteration, progress.loss);
         }
-        if is_recorded(progress) {
-            self.record(progress.surrogate, &progress.rows);
+        let names = self.setup.problem.terms.iter().map(|term| term.name.clone());
+        let fields = match &progress.state {
+            _ if !is_new || !is_recorded(progress) => None,
+            State::Networks(networks, rows) => Some((
+                Surrogate::Networks((*networks).clone()),
+                rows.iter().flat_map(|loss| loss.by_term()).collect(),
+                &rows[..],
+            )),
+            State::Space(space, terms) => {
+                Some((Surrogate::Space((*space).clone()), names.zip(terms.iter().copied()).collect(), &[][..]))
+            }
+            State::Partial => None,
+        };
+        if let Some((surrogate, terms, rows)) = fields {
+            self.record(&surrogate, self.scorer.worst_in_passing(&surrogate), terms, rows);
         }
         match self.user.step(progress) {
             _ if self.failure.is_some() => Control::Interrupt,
@@ -116,6 +132,10 @@ impl Observer for Recorder<'_> {
             }
             control => control,
         }
+    }
+
+    fn interruption(&self) -> fn() -> bool {
+        self.user.interruption()
     }
 
     fn checkpoint(&mut self, journal: &Journal) {
@@ -164,14 +184,15 @@ impl Setup {
             checkpoints: path.map(|path| (path, Instant::now() + INTERVAL)),
             failure: None,
         };
-        let start = Start { journal, warm: self.warm.clone() };
+        let start = Start { journal, warm: self.warm.clone(), policy: None };
         let mut solution = porepinn_solver::solve(&self.problem, &self.settings, start, &mut recorder)?;
         recorder.failure.take().map_or(Ok(()), Err)?;
         // The result is the best state, which need not be the last, so it gets a row of its own.
         recorder.seconds.1 = solution.seconds;
-        recorder.record(&solution.surrogate, &[]);
+        let (scores, worst) = recorder.scorer.scores(&solution.surrogate);
+        recorder.record(&solution.surrogate, worst, Vec::new(), &[]);
         solution.seconds += earlier;
-        let (scores, history) = (recorder.scorer.scores(&solution.surrogate), recorder.history);
+        let history = recorder.history;
         Ok(Run { setup: self, solution, history, scores: scores.into() })
     }
 }

@@ -40,7 +40,7 @@ impl Run {
 
     /// The errors against whatever the case knows of its solution.
     pub fn scores(&self) -> &[Score] {
-        self.scores.get_or_init(|| Scorer::new(&self.setup).scores(&self.solution.surrogate))
+        self.scores.get_or_init(|| Scorer::new(&self.setup).scores(&self.solution.surrogate).0)
     }
 
     /// The measure of error in which the case states its accuracy.

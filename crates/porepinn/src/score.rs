@@ -2,14 +2,21 @@
 
 use porepinn_physics::case::Measure;
 use porepinn_physics::{Point, Problem, Quantity, TIME, grid};
-use porepinn_solver::{Surrogate, predict};
+use porepinn_solver::{Recipe, Surrogate, predict};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::Setup;
 
-/// The points along each axis of the grid that a known solution is compared on, by number of axes.
+/// The points along each axis of the grid on which the papers' recipes are scored, by number of axes.
 const SIDES: [usize; 5] = [1, 101, 101, 21, 11];
+
+/// The scattered points at which `auto` is scored, which no wave or narrow feature can fall between
+/// as it can on a grid; and those of a quantity that is a sum of many values.
+const COUNTS: (usize, usize) = (10_000, 2000);
+
+/// The most points of such a sum at which a step is scored.
+const IN_PASSING: usize = 200;
 
 /// Measures of one error, in the quantity's unit.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -109,7 +116,11 @@ impl<'a> Scorer<'a> {
                 None => {
                     setup.truth.values(&quantity.name, &[]).filter(|_| quantity.primary)?;
                     let bounds = problem.joint_bounds(quantity.parts.iter().map(|part| part.0));
-                    let mut points = grid(bounds, &quantity.axes, &[SIDES[quantity.axes.len()]; 4]);
+                    let count = if quantity.stencil.is_some() { COUNTS.1 } else { COUNTS.0 };
+                    let mut points = match setup.settings.recipe.unwrap_or_default() {
+                        Recipe::Auto => problem.scatter(quantity, count.min(200_usize.pow(quantity.axes.len() as u32))),
+                        _ => grid(bounds, &quantity.axes, &[SIDES[quantity.axes.len()]; 4]),
+                    };
                     points.retain(|point| quantity.exists(problem, point));
                     let values = points.par_chunks(512).filter_map(|points| setup.truth.values(&quantity.name, points));
                     let values: Vec<_> = values.flatten_iter().collect();
@@ -123,19 +134,21 @@ impl<'a> Scorer<'a> {
         Self { problem, known: problem.quantities.iter().filter_map(known).collect() }
     }
 
-    fn squares(&self, known: &Known, surrogate: &Surrogate) -> Vec<Squares> {
-        let (fit, unit) = (predict(self.problem, surrogate, known.quantity, &known.points), &known.quantity.unit);
-        let point = |((fit, &value), &seen): ((f64, &f64), &bool)| Squares {
+    /// At every `stride`-th point.
+    fn squares(&self, known: &Known, surrogate: &Surrogate, stride: usize) -> Vec<Squares> {
+        let points: Vec<_> = known.points.iter().copied().step_by(stride).collect();
+        let (fit, unit) = (predict(self.problem, surrogate, known.quantity, &points), &known.quantity.unit);
+        let point = |(fit, (&value, &seen)): (f64, (&f64, &bool))| Squares {
             error: unit.from_si(fit - value).powi(2),
             truth: unit.from_si(value).powi(2),
             seen,
         };
-        fit.into_iter().zip(&known.values).zip(&known.seen).map(point).collect()
+        fit.into_iter().zip(known.values.iter().zip(&known.seen).step_by(stride)).map(point).collect()
     }
 
-    /// The errors of each known quantity, then of each vector.
-    pub fn scores(&self, surrogate: &Surrogate) -> Vec<Score> {
-        let all: Vec<_> = self.known.iter().map(|known| (known, self.squares(known, surrogate))).collect();
+    /// The errors of each known quantity, then of each vector; and the error of the worst field.
+    pub fn scores(&self, surrogate: &Surrogate) -> (Vec<Score>, Option<f64>) {
+        let all: Vec<_> = self.known.iter().map(|known| (known, self.squares(known, surrogate, 1))).collect();
         let vector = |group: &porepinn_physics::Group| {
             let component =
                 |field: usize| all.iter().find(|entry| entry.0.quantity.name == self.problem.fields[field].name);
@@ -150,15 +163,24 @@ impl<'a> Scorer<'a> {
             score(&group.name, &sum)
         };
         let vectors = self.problem.groups.iter().filter(|group| group.fields.len() > 1).filter_map(vector);
-        all.iter().filter_map(|(known, squares)| score(&known.quantity.name, squares)).chain(vectors).collect()
+        let scores =
+            all.iter().filter_map(|(known, squares)| score(&known.quantity.name, squares)).chain(vectors).collect();
+        (scores, self.worst(|index| all[index].1.clone()))
     }
 
-    /// The error of the worst field. One that is zero throughout has no relative error, and counts
-    /// by its RMS.
-    pub fn worst(&self, surrogate: &Surrogate) -> Option<f64> {
+    /// The error of the worst field, at fewer points where those are dear.
+    pub fn worst_in_passing(&self, surrogate: &Surrogate) -> Option<f64> {
+        let stride = |known: &Known| {
+            if known.quantity.stencil.is_some() { known.points.len().div_ceil(IN_PASSING).max(1) } else { 1 }
+        };
+        self.worst(|index| self.squares(&self.known[index], surrogate, stride(&self.known[index])))
+    }
+
+    /// A field that is zero throughout has no relative error, and counts by its RMS.
+    fn worst(&self, squares: impl Fn(usize) -> Vec<Squares>) -> Option<f64> {
         let spatial = self.known.iter().any(|known| known.quantity.axes != [TIME]);
-        let fields = self.known.iter().filter(|known| known.quantity.is_spatial() == spatial);
-        let errors = fields.filter_map(|known| score("", &self.squares(known, surrogate))).map(|score| score.errors);
+        let fields = (0..self.known.len()).filter(|&index| self.known[index].quantity.is_spatial() == spatial);
+        let errors = fields.filter_map(|index| score("", &squares(index))).map(|score| score.errors);
         let measured = |errors: Errors| {
             Some(errors.by(natural_measure(self.problem))).filter(|e| e.is_finite()).unwrap_or(errors.rms)
         };

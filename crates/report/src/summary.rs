@@ -133,7 +133,7 @@ pub(crate) fn repetition(html: &mut Html, run: &Run) {
     let Solution { seconds, residual, surrogate, .. } = run.solution;
     html.text("h2", "To repeat this run");
     html.paragraphs(&format!(
-        "porepinn {} took {} s with {} weights. The worst term's scaled residual at fresh points is {}.",
+        "porepinn {} took {} s with {} weights. The worst term's scaled residual is {}.",
         env!("CARGO_PKG_VERSION"),
         number(*seconds),
         surrogate.weight_count(),

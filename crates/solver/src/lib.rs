@@ -3,34 +3,43 @@
 //! [`solve`] turns a [`Problem`] into a [`Solution`]. It reads and writes nothing, and never sees a
 //! reference solution. docs/method.md describes what it does.
 
+mod assimilation;
 mod auto;
-mod descent;
-mod infer;
+mod calibration;
+mod estimate;
+mod forward;
 mod limits;
 mod meter;
+mod misfit;
 mod networks;
+mod observer;
 mod points;
-mod predict;
-mod published;
+mod policy;
+mod posterior;
 mod session;
 mod settings;
 mod solution;
 mod statistics;
-mod system;
+mod surrogate;
+mod verdict;
 
-pub use auto::UNDETERMINED;
-pub use infer::Posterior;
 pub use limits::{MAX_WEIGHTS, check, point_counts};
 pub use meter::Work;
-pub use porepinn_loss::{Loss, Scale, Surrogate};
+pub use observer::{ASIDE, Control, Observer, Progress, State};
+pub use policy::Policy;
+pub use porepinn_loss::{Loss, Networks, Scale};
 pub use porepinn_network::{Activation, Architecture, Level, SLOPE_FACTOR, Slopes};
 pub use porepinn_optim::BACKEND;
-pub use predict::predict;
-pub use session::{ASIDE, Control, Journal, Observer, Progress};
+pub use porepinn_space::{Directions, Space};
+pub use posterior::{Factor, Posterior};
+pub use session::Journal;
 pub use settings::{Hidden, MAX_DEPTH, MAX_POINTS, MAX_WIDTH, Recipe, Settings, Stages};
 pub use solution::{Estimate, Misfit, Solution, Status};
 pub use statistics::NORMAL_95;
+pub use surrogate::{Surrogate, predict};
+pub use verdict::UNDETERMINED;
 
+use forward::Discretisation;
 use meter::Meter;
 use porepinn_physics::{Error, Problem};
 use session::{Halt, Session};
@@ -42,6 +51,8 @@ pub struct Start {
     pub journal: Journal,
     /// A finished solution of a problem with the same fields, to begin from.
     pub warm: Option<Surrogate>,
+    /// Another policy than the problem's own, to measure what a constant is worth.
+    pub policy: Option<Policy>,
 }
 
 /// Solves a problem on the current rayon pool.
@@ -56,17 +67,20 @@ pub fn solve(
 ) -> Result<Solution, Error> {
     check(problem, settings, start.warm.as_ref())?;
     // Inside the pool, handing work to other threads costs no wake-up of this one.
-    Ok(rayon::scope(|_| run(problem, settings, start, observer)))
+    rayon::scope(|_| run(problem, settings, start, observer))
 }
 
-fn run(problem: &Problem, settings: &Settings, start: Start, observer: &mut dyn Observer) -> Solution {
+fn run(problem: &Problem, settings: &Settings, start: Start, observer: &mut dyn Observer) -> Result<Solution, Error> {
     let meter = Meter::new();
-    let session = &mut Session::new(&meter, problem, settings, observer, start.journal);
+    let session = &mut Session::new(&meter, problem, settings, observer, start);
     let mut solution = match settings.recipe.unwrap_or_default() {
-        Recipe::Auto => auto::solve(session, start.warm.as_ref()),
-        _ => published::solve(session, start.warm.as_ref()),
+        Recipe::Auto if settings.is_deep() => {
+            networks::deep::solve(session, &mut Discretisation::new(problem, settings)?)
+        }
+        Recipe::Auto => auto::solve(session, &mut Discretisation::new(problem, settings)?).0,
+        _ => networks::published::solve(session),
     };
-    match session.halt {
+    match session.halt() {
         Some(Halt::Interrupted) => {
             solution.fail(Status::Interrupted, "the solve was interrupted; this is its best state so far")
         }
@@ -76,13 +90,16 @@ fn run(problem: &Problem, settings: &Settings, start: Start, observer: &mut dyn 
         ),
         None => {}
     }
+    session.close();
     solution.warnings.append(&mut session.notes);
     (solution.seconds, solution.breakdown, solution.work) = (meter.seconds(), meter.breakdown(), meter.work());
-    solution
+    Ok(solution)
 }
 
-/// Whether the equations and conditions alone determine the fields, judged on a very small network.
-pub fn is_determined(problem: &Problem) -> bool {
+/// Whether the equations and conditions alone determine the fields, judged on very small networks.
+/// An error names a jump that cannot be treated.
+pub fn is_determined(problem: &Problem) -> Result<bool, Error> {
     let (meter, settings, observer) = (Meter::new(), Settings::default(), &mut ());
-    auto::start(&mut Session::new(&meter, problem, &settings, observer, Journal::default()), None).1
+    let session = Session::new(&meter, problem, &settings, observer, Start::default());
+    Ok(forward::is_determined(&session, &Discretisation::new(problem, &settings)?))
 }

@@ -1,11 +1,12 @@
 //! Refusing, before any work, a job that makes no sense or cannot fit.
 
-use porepinn_loss::Surrogate;
 use porepinn_optim::Method;
 use porepinn_physics::{Collocation, Error, Problem};
 
-use crate::published::Plan;
-use crate::{Recipe, Settings, auto, points};
+use crate::forward::Discretisation;
+use crate::networks::deep;
+use crate::networks::published::Plan;
+use crate::{Recipe, Settings, Surrogate, points};
 
 /// The most weights in all networks.
 pub const MAX_WEIGHTS: usize = 20_000_000;
@@ -16,7 +17,7 @@ const POINT_BYTES: (f64, f64) = (200.0, 80.0);
 /// The bytes that a weight takes in L-BFGS's history, Adam's moments and the gradients.
 const WEIGHT_BYTES: f64 = 1200.0;
 
-/// Each place's number of points: as the recipe fixes it or, for `auto`, on a middling rung.
+/// Each place's number of points: as the recipe fixes it or, for `auto`, for a middling degree.
 pub fn point_counts(problem: &Problem, settings: &Settings) -> Vec<usize> {
     let count = |place| match settings.recipe.unwrap_or_default() {
         Recipe::Auto => points::chosen(settings, place)
@@ -63,14 +64,18 @@ pub fn check(problem: &Problem, settings: &Settings, warm: Option<&Surrogate>) -
     if partial && problem.regions.iter().all(|region| region.observed.is_none()) {
         return Err(Error::new("`collocation` needs an `observed` region, and this case has none; remove the setting"));
     }
-    check_size(problem, settings)
+    check_size(problem, settings)?;
+    match settings.recipe.unwrap_or_default() {
+        Recipe::Auto => Discretisation::new(problem, settings).map(drop),
+        _ => Ok(()),
+    }
 }
 
 fn check_size(problem: &Problem, settings: &Settings) -> Result<(), Error> {
     let plan = Plan::new(settings);
     let is_auto = settings.recipe.unwrap_or_default() == Recipe::Auto;
     let ansatz = problem.ansatz(settings.chosen_inputs());
-    let layers = if is_auto { auto::deep_layers(settings, &ansatz) } else { plan.layers };
+    let layers = if is_auto { deep::layers(settings, &ansatz) } else { plan.layers };
     let weights: usize = ansatz.networks.iter().map(|spec| layers.architecture(spec).weight_count()).sum();
     if weights > MAX_WEIGHTS {
         return Err(Error::new(format!(
@@ -100,17 +105,18 @@ fn check_size(problem: &Problem, settings: &Settings) -> Result<(), Error> {
     Ok(())
 }
 
-/// A warm start must have the same networks: of any layers for `auto`, which refits them.
+/// A warm start must have the same networks: in any form for `auto`, which refits them.
 fn check_warm(problem: &Problem, settings: &Settings, warm: &Surrogate) -> Result<(), Error> {
     let ansatz = problem.ansatz(settings.chosen_inputs());
     let outline = |ansatz: &porepinn_physics::Ansatz| -> Vec<_> {
-        let specs = ansatz.wholes().into_iter().map(|whole| &ansatz.networks[whole.network]);
-        specs.map(|spec| (spec.name.clone(), spec.region, spec.inputs.len())).collect()
+        let specs = ansatz.networks.iter().enumerate().filter(|(network, _)| !ansatz.is_local(*network));
+        specs.map(|(_, spec)| (spec.name.clone(), spec.region, spec.inputs.len())).collect()
     };
     let layers = ansatz.networks.iter().map(|spec| Plan::new(settings).layers.architecture(spec));
-    let fits = outline(&ansatz) == outline(&warm.ansatz)
-        && warm.parameters.len() == problem.parameters.len()
-        && (settings.recipe.unwrap_or_default() == Recipe::Auto || layers.eq(warm.architectures.iter().cloned()));
+    let has_layers = || warm.networks().is_some_and(|warm| layers.eq(warm.architectures.iter().cloned()));
+    let fits = outline(&ansatz) == outline(warm.ansatz())
+        && warm.parameters().len() == problem.parameters.len()
+        && (settings.recipe.unwrap_or_default() == Recipe::Auto || has_layers());
     if fits {
         Ok(())
     } else {

@@ -1,8 +1,10 @@
 //! How many points each place gets, and the loss that they make.
 
-use porepinn_loss::{Loss, Surrogate};
+use porepinn_loss::{Loss, Networks};
 use porepinn_physics::geometry::{Sampler, Sequence};
 use porepinn_physics::{Collocation, Locus, Place, Point, Problem, Role, Sample};
+use rand::SeedableRng;
+use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::Settings;
 use crate::session::Session;
@@ -39,29 +41,40 @@ pub(crate) fn matching(problem: &Problem, place: &Place, inside: usize) -> usize
 
 impl Points {
     /// Graded points that suit `inside` equation points in each region.
-    pub fn graded(session: &mut Session, inside: usize, parameters: &[f64]) -> Self {
-        let (problem, settings) = (session.problem, &session.settings.clone());
-        let sequence = settings.sampling.unwrap_or(Sequence::Sobol);
-        let inside = settings.points.unwrap_or(inside);
-        Self::draw(session, parameters, true, |place| {
-            (chosen(settings, place).unwrap_or_else(|| matching(problem, place, inside)), sequence)
-        })
+    pub fn graded(
+        problem: &Problem,
+        settings: &Settings,
+        mut rng: Xoshiro256PlusPlus,
+        inside: usize,
+        parameters: &[f64],
+    ) -> Self {
+        let (sequence, inside) = (settings.sampling.unwrap_or(Sequence::Sobol), settings.points.unwrap_or(inside));
+        let plan =
+            |place: &Place| (chosen(settings, place).unwrap_or_else(|| matching(problem, place, inside)), sequence);
+        Self::draw(problem, settings, || Xoshiro256PlusPlus::from_rng(&mut rng), (parameters, true), plan)
     }
 
     /// Points that no training has seen, whatever the settings say of those.
     pub fn fresh(session: &mut Session, inside: usize, parameters: &[f64]) -> Self {
-        let problem = session.problem;
-        Self::draw(session, parameters, true, |place| (matching(problem, place, inside), Sequence::Sobol))
+        let (problem, settings) = (session.problem, session.settings.clone());
+        Self::draw(
+            problem,
+            &settings,
+            || session.stream(),
+            (parameters, true),
+            |place| (matching(problem, place, inside), Sequence::Sobol),
+        )
     }
 
+    /// Each place gets the count and the sequence that `plan` gives it, and a `stream` of its own.
     pub fn draw(
-        session: &mut Session,
-        parameters: &[f64],
-        graded: bool,
+        problem: &Problem,
+        settings: &Settings,
+        mut stream: impl FnMut() -> Xoshiro256PlusPlus,
+        (parameters, graded): (&[f64], bool),
         plan: impl Fn(&Place) -> (usize, Sequence),
     ) -> Self {
-        let problem = session.problem;
-        let collocation = session.settings.collocation.unwrap_or(Collocation::Whole);
+        let collocation = settings.collocation.unwrap_or(Collocation::Whole);
         let samples = problem.places.iter().enumerate().map(|(index, place)| {
             let (mut count, sequence) = plan(place);
             if role(problem, index).is_none() {
@@ -70,7 +83,7 @@ impl Points {
             if place.dimension(problem) == 0 {
                 count = count.min(8);
             }
-            let mut sampler = Sampler { sequence, graded, timed: false, rng: session.stream() };
+            let mut sampler = Sampler { sequence, graded, timed: false, rng: stream() };
             place.sample(problem, count, &mut sampler, collocation, parameters)
         });
         Self(samples.collect())
@@ -92,10 +105,10 @@ impl Points {
     }
 
     /// The terms with these roles.
-    pub fn loss(&self, problem: &Problem, roles: &[Role], surrogate: &Surrogate) -> Loss {
+    pub fn loss(&self, problem: &Problem, roles: &[Role], networks: &Networks) -> Loss {
         let mut loss = Loss::new(&problem.fitted());
         for place in self.places(problem, roles) {
-            loss.add_place(problem, place, &self.0[place], surrogate);
+            loss.add_place(problem, place, &self.0[place], networks);
         }
         loss
     }

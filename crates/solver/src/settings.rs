@@ -38,7 +38,7 @@ pub enum Recipe {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Stages {
-    /// The read-out solve, then Levenberg-Marquardt if that stalls.
+    /// Whichever is better, which is the read-out solve on every benchmark.
     Both,
     /// Only the read-out solve.
     Readout,
@@ -130,7 +130,7 @@ settings! {
     recipe: Recipe = word,
     /// The seed of every random choice.
     seed: u64 = parsed,
-    /// The scaled residual at which to stop, and which a converged solve must reach.
+    /// The estimated error at which to stop, and which a converged solve must reach.
     tolerance: f64 = positive,
     /// The seconds after which to stop.
     time_limit: f64 = positive,
@@ -181,6 +181,8 @@ fn width(text: &str) -> Result<usize, String> {
 }
 
 const AUTO_ONLY: [&str; 4] = ["tolerance", "stages", "units", "steps"];
+const OF_POINTS: [&str; 7] =
+    ["units", "points", "boundary_points", "interface_points", "initial_points", "sampling", "collocation"];
 const PUBLISHED_ONLY: [&str; 6] =
     ["loss_weight", "point_weights", "adam_steps", "adam_rate", "quasi_newton", "quasi_newton_steps"];
 
@@ -199,14 +201,16 @@ impl Settings {
         }
     }
 
-    /// The stages of `auto` that run: describing a deep network asks for the deep stage.
-    pub(crate) fn chosen_stages(&self) -> Stages {
-        let deep = self.hidden.is_some() || self.activation.is_some() || self.slopes.is_some();
-        self.stages.unwrap_or(match (deep, self.units) {
-            (true, None) => Stages::Deep,
-            (false, Some(_)) => Stages::Readout,
-            _ => Stages::Both,
-        })
+    /// Whether `auto` trains deep networks: describing one asks for that.
+    pub(crate) fn is_deep(&self) -> bool {
+        let is_described = self.hidden.is_some() || self.activation.is_some() || self.slopes.is_some();
+        self.stages.map_or(is_described && self.units.is_none(), |stages| stages == Stages::Deep)
+    }
+
+    /// A setting that is given and that makes sense only for rows at points.
+    pub(crate) fn of_points(&self) -> Option<&'static str> {
+        let is_whole = self.collocation == Some(Collocation::Whole);
+        self.given().into_iter().find(|&name| OF_POINTS.contains(&name) && !(is_whole && name == "collocation"))
     }
 
     /// What the networks are fed: the papers give them bare coordinates.

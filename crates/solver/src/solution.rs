@@ -1,20 +1,19 @@
 //! What a solve gives.
 
 use ndarray::Array2;
-use porepinn_loss::Surrogate;
 use serde::{Deserialize, Serialize};
 
-use crate::{Posterior, Work};
+use crate::{Posterior, Surrogate, Work};
 
 /// How a solve ended.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
-    /// The residuals at fresh points are small enough to trust.
+    /// The estimated error is small enough to trust.
     Converged,
     /// A fixed-budget recipe ran to its end. That says nothing of its accuracy.
     BudgetSpent,
-    /// The residuals stayed too large, or the parameters did not settle.
+    /// The error stayed too large, or the parameters did not settle.
     NotConverged,
     /// The time limit cut it short.
     TimeLimit,
@@ -93,7 +92,12 @@ pub struct Solution {
     pub surrogate: Surrogate,
     /// Their uncertainty, if they rest on readings.
     pub posterior: Option<Posterior>,
-    /// The root mean square scaled residual of the worst term, at fresh points.
+    /// The estimated error of the worst field, relative to its variation. It is what the verdict rests
+    /// on, and infinite if there is no estimate.
+    pub error: f64,
+    /// That of each main quantity and vector as a relative L2 norm, with what any readings leave open.
+    pub estimated_error: Vec<(String, f64)>,
+    /// The root mean square scaled residual of the worst term.
     pub residual: f64,
     /// The fitted parameters.
     pub estimates: Vec<Estimate>,
@@ -110,10 +114,12 @@ pub struct Solution {
 }
 
 impl Solution {
-    pub(crate) fn new(status: Status, verdict: String, surrogate: Surrogate, residual: f64) -> Self {
+    pub(crate) fn new(surrogate: Surrogate, residual: f64) -> Self {
         Self {
-            status,
-            verdict,
+            status: Status::Converged,
+            verdict: String::new(),
+            error: f64::INFINITY,
+            estimated_error: Vec::new(),
             warnings: Vec::new(),
             surrogate,
             posterior: None,

@@ -19,6 +19,12 @@ pub(crate) fn spread(values: &[f64]) -> (f64, f64) {
     (mean, (squares(values.iter().map(|value| value - mean)) / count).sqrt())
 }
 
+/// The middle value, or the higher of the two; zero for no values.
+pub(crate) fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values.get(values.len() / 2).copied().unwrap_or(0.0)
+}
+
 /// The 97.5% point of the normal distribution.
 pub const NORMAL_95: f64 = 1.959_963_984_540_054;
 

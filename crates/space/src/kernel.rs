@@ -44,7 +44,8 @@ impl Program {
                     (Some(Symbol::Parameter(index)), _) => [at.parameters[index]; LANES],
                     (Some(Symbol::Normal(axis)), _) => rows.map(|row| normal(row)[axis]),
                     (Some(Symbol::Tangent(which, axis)), _) => rows.map(|row| {
-                        Sample { point: at.points[row], normal: from_fn(|axis| normal(row)[axis]) }.tangents()[which][axis]
+                        Sample { point: at.points[row], normal: from_fn(|axis| normal(row)[axis]) }.tangents()[which]
+                            [axis]
                     }),
                     _ => [f64::NAN; LANES],
                 };
@@ -105,7 +106,9 @@ impl Kernel {
         (side, output): (usize, usize),
         slopes: &'a [Vec<f64>],
     ) -> impl Iterator<Item = (porepinn_physics::expr::Order, &'a [f64])> {
-        let own = self.partials[expr].iter().filter(move |(jet, _)| (self.jets[*jet].side, self.jets[*jet].output) == (side, output));
+        let own = self.partials[expr]
+            .iter()
+            .filter(move |(jet, _)| (self.jets[*jet].side, self.jets[*jet].output) == (side, output));
         own.map(|&(jet, slope)| (self.jets[jet].order, &slopes[slope][..]))
     }
 }

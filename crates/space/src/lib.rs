@@ -7,18 +7,21 @@
 
 mod basis;
 mod bounds;
+mod directions;
 mod formula;
 mod kernel;
 mod layout;
 mod patch;
 mod predict;
 mod rows;
+mod stored;
 mod window;
 
 pub use basis::{Degree, width};
 pub use bounds::Bounds;
+pub use directions::Directions;
 pub use layout::{Change, Layout, Pole};
 pub use patch::{Layer, Patch, Zone};
-pub use predict::{Directions, Gradient, Space};
-pub use rows::{Block, Equations, Factor, Kind, Linear, Plan, Rows, Spectrum, System, Weighting};
+pub use predict::{Gradient, Space};
+pub use rows::{Block, Equations, Factor, Kind, Linear, Observed, Plan, Rows, Spectrum, System, Weighting};
 pub use window::{Atlas, Window};

@@ -53,6 +53,15 @@ impl Layer {
         (self.centre, self.matrix) = (bounds.at(0.5), from_fn(|a| from_fn(|b| if a == b { scale(a) } else { 0.0 })));
     }
 
+    /// The total degree of each of its units.
+    pub fn orders(&self) -> Vec<u8> {
+        Units::of(self.degree)
+            .powers
+            .iter()
+            .map(|powers| powers.iter().fold(0, |sum: u8, &power| sum.saturating_add(power)))
+            .collect()
+    }
+
     /// Whether its inputs are turned against the axes, to follow a slanted sliver.
     pub fn is_turned(&self) -> bool {
         self.matrix[0][1] != 0.0
@@ -98,7 +107,6 @@ pub struct Patch {
     /// The read-out of each output of each layer in turn.
     pub weights: Vec<f64>,
     /// The boxes that were halved to make it, the last one last.
-    #[serde(skip)]
     pub(crate) parents: Vec<Bounds>,
 }
 
@@ -146,8 +154,11 @@ impl Patch {
         raised.weights.clear();
         for (_, layer, columns) in self.outputs().filter(|_| !self.weights.is_empty()) {
             let (old, new) = (Units::of(self.layers[layer].degree), Units::of(raised.layers[layer].degree));
-            let known: std::collections::HashMap<_, _> = old.powers.iter().zip(&self.weights[columns]).collect();
-            raised.weights.extend(new.powers.iter().map(|powers| known.get(powers).map_or(0.0, |weight| **weight)));
+            raised.weights.extend(
+                new.powers
+                    .iter()
+                    .map(|powers| old.places.get(powers).map_or(0.0, |place| self.weights[columns.start + place])),
+            );
         }
         raised
     }
@@ -169,7 +180,11 @@ impl Patch {
             raw.first[1][..2].clone_from_slice(&[each(|_, s| -s, 1), each(|c, _| c, 1)]);
             let [even, odd] = [each(|c, s| c * c - s * s, 2), each(|c, s| 2.0 * c * s, 2)];
             let minus = |values: &[f64]| values.iter().map(|value| -value).collect::<Vec<_>>();
-            for ((i, j), bends) in [((0, 0), [minus(&even), odd.clone()]), ((0, 1), [minus(&odd), minus(&even)]), ((1, 1), [even, minus(&odd)])] {
+            for ((i, j), bends) in [
+                ((0, 0), [minus(&even), odd.clone()]),
+                ((0, 1), [minus(&odd), minus(&even)]),
+                ((1, 1), [even, minus(&odd)]),
+            ] {
                 [raw.second[0][i][j], raw.second[1][i][j]] = bends;
             }
         }

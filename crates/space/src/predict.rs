@@ -6,30 +6,24 @@ use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, Par};
 use porepinn_physics::{Ansatz, Point, Problem, Quantity, TIME, Tap};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use crate::Window;
 use crate::kernel::{At, Kernel};
+use crate::stored::Stored;
+use crate::{Directions, Window};
 
 /// Points are taken so many at a time, which keeps their tables in the cache.
 const BATCH: usize = 256;
 
 /// The share of its own size by which a parameter is moved to find a derivative by it.
-const NUDGE: f64 = 1e-6;
+const NUDGE: f64 = 3e-7;
 
 /// The fields, from the first time to the last.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(into = "Stored", try_from = "Stored")]
 pub struct Space {
     /// Its windows, in order of time. There is at least one.
     pub windows: Vec<Window>,
-}
-
-/// Some changes of a space, one to a column.
-#[derive(Clone, Debug)]
-pub struct Directions {
-    /// Those of the weights of each patch of each window.
-    pub weights: Vec<Vec<Mat<f64>>>,
-    /// Those of each parameter that changes.
-    pub parameters: Vec<(usize, Vec<f64>)>,
 }
 
 /// The derivatives of some of a quantity's values by the weights of one patch.
@@ -44,12 +38,33 @@ pub struct Gradient {
 
 impl Window {
     /// The same with one parameter moved a little, and by how much.
-    pub fn nudged(&self, problem: &Problem, parameter: usize, sign: f64) -> (Self, f64) {
+    pub fn nudged(&self, problem: &Problem, parameter: usize) -> (Self, f64) {
         let (mut moved, value, about) = (self.clone(), self.parameters[parameter], &problem.parameters[parameter]);
         let size = if about.strict { value - about.bounds.0 } else { value.abs().max(1e-3 * about.typical()) };
-        moved.parameters[parameter] = (value + sign * NUDGE * size).clamp(about.bounds.0, about.bounds.1);
+        moved.parameters[parameter] = value + if value + NUDGE * size > about.bounds.1 { -NUDGE } else { NUDGE } * size;
         let step = moved.parameters[parameter] - value;
         (moved, step)
+    }
+}
+
+impl std::fmt::Debug for Space {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "Space of {} patches in {} windows", self.patch_count(), self.windows.len())
+    }
+}
+
+impl PartialEq for Space {
+    fn eq(&self, other: &Self) -> bool {
+        let is_same = |(a, b): (&Window, &Window)| a.poles == b.poles && a.patches == b.patches;
+        (self.ansatz(), self.parameters(), self.windows.len())
+            == (other.ansatz(), other.parameters(), other.windows.len())
+            && self.windows.iter().zip(&other.windows).all(is_same)
+    }
+}
+
+impl From<Window> for Space {
+    fn from(window: Window) -> Self {
+        Self { windows: vec![window] }
     }
 }
 
@@ -101,13 +116,21 @@ impl Space {
                 let (window, kernel) = (&self.windows[index], &kernels[part]);
                 for (patch, members, charted) in window.sort(quantity.parts[part].0, None, &places) {
                     let taps = || members.iter().map(|&member| &run[member]);
-                    let (points, normals): (Vec<_>, Vec<_>) =
-                        taps().map(|(_, _, Tap { sample, .. })| (sample.point, [sample.normal[0], sample.normal[1], sample.normal[2], 0.0])).unzip();
-                    let (trace, mut jets) = (window.trace(&window.patches[patch], &charted, kernel.jets.iter().copied()), vec![Vec::new(); kernel.jets.len()]);
+                    let (points, normals): (Vec<_>, Vec<_>) = taps()
+                        .map(|(_, _, Tap { sample, .. })| {
+                            (sample.point, [sample.normal[0], sample.normal[1], sample.normal[2], 0.0])
+                        })
+                        .unzip();
+                    let (trace, mut jets) = (
+                        window.trace(&window.patches[patch], &charted, kernel.jets.iter().copied()),
+                        vec![Vec::new(); kernel.jets.len()],
+                    );
                     trace.values(&kernel.jets, |_| true, &mut jets);
                     let at = At { points: &points, normals: &normals, parameters: &window.parameters };
                     let mut found = if with_gradients { &kernel.slopes } else { &kernel.values }.run(&at, &jets);
-                    found.iter_mut().for_each(|list| list.iter_mut().zip(taps()).for_each(|(value, tap)| *value *= tap.2.weight));
+                    found
+                        .iter_mut()
+                        .for_each(|list| list.iter_mut().zip(taps()).for_each(|(value, tap)| *value *= tap.2.weight));
                     taps().zip(&found[0]).for_each(|(tap, value)| values[tap.1] += value);
                     let by_output = |(output, layer, columns): (usize, usize, Range<usize>)| {
                         let features = trace.layers[layer].as_ref()?;
@@ -118,7 +141,11 @@ impl Space {
                     };
                     if with_gradients {
                         let columns = trace.patch.outputs().filter_map(by_output).collect();
-                        gradients.push(Gradient { patch: (index, patch), points: taps().map(|tap| tap.1).collect(), columns });
+                        gradients.push(Gradient {
+                            patch: (index, patch),
+                            points: taps().map(|tap| tap.1).collect(),
+                            columns,
+                        });
                     }
                 }
             }
@@ -134,34 +161,95 @@ impl Space {
     }
 
     /// The same a run of points at a time, each with the gradients of its values.
-    pub fn gradients(&self, problem: &Problem, quantity: &Quantity, points: &[Point]) -> Vec<(Vec<f64>, Vec<Gradient>)> {
+    pub fn gradients(
+        &self,
+        problem: &Problem,
+        quantity: &Quantity,
+        points: &[Point],
+    ) -> Vec<(Vec<f64>, Vec<Gradient>)> {
         self.each(problem, (quantity, points), true, |values, gradients| (values, gradients))
     }
 
     /// The derivative of a quantity by a parameter, while the weights stay.
-    pub fn direct_slopes(&self, problem: &Problem, quantity: &Quantity, points: &[Point], parameter: usize) -> Vec<f64> {
+    pub fn direct_slopes(
+        &self,
+        problem: &Problem,
+        quantity: &Quantity,
+        points: &[Point],
+        parameter: usize,
+    ) -> Vec<f64> {
         let ansatz = self.ansatz();
         let inputs = ansatz.networks.iter().flat_map(|network| network.inputs.iter().copied());
         let exprs: Vec<_> = quantity.parts.iter().map(|part| ansatz.apply(part.1)).chain(inputs).collect();
         if !porepinn_physics::Expr::symbols(&exprs).contains(&porepinn_physics::Symbol::Parameter(parameter)) {
             return vec![0.0; points.len()];
         }
-        let [(above, up), (below, down)] = [1.0, -1.0].map(|sign| {
-            let (windows, steps): (_, Vec<_>) = self.windows.iter().map(|window| window.nudged(problem, parameter, sign)).unzip();
-            (Self { windows }.predict(problem, quantity, points), steps[0])
-        });
-        above.iter().zip(below).map(|(above, below)| (above - below) / (up - down)).collect()
+        let (windows, steps): (_, Vec<_>) = self.windows.iter().map(|window| window.nudged(problem, parameter)).unzip();
+        let moved = Self { windows }.predict(problem, quantity, points);
+        moved
+            .iter()
+            .zip(self.predict(problem, quantity, points))
+            .map(|(moved, value)| (moved - value) / steps[0])
+            .collect()
     }
 
     /// A quantity's change along each of some directions: a row for each point.
-    pub fn slopes(&self, problem: &Problem, quantity: &Quantity, points: &[Point], directions: &Directions) -> Mat<f64> {
-        let count = directions.weights[0][0].ncols();
+    pub fn slopes(
+        &self,
+        problem: &Problem,
+        quantity: &Quantity,
+        points: &[Point],
+        directions: &Directions,
+    ) -> Mat<f64> {
+        self.along(problem, quantity, points, directions, |slopes| slopes)
+            .into_iter()
+            .reduce(|above, below| faer::concat![[above], [below]])
+            .unwrap_or_else(|| Mat::zeros(0, directions.count))
+    }
+
+    /// The length of each of those rows.
+    pub fn spread(
+        &self,
+        problem: &Problem,
+        quantity: &Quantity,
+        points: &[Point],
+        directions: &Directions,
+    ) -> Vec<f64> {
+        self.along(problem, quantity, points, directions, |slopes| {
+            slopes.row_iter().map(|row| row.norm_l2()).collect::<Vec<_>>()
+        })
+        .concat()
+    }
+
+    /// Hands over those rows, a run of points at a time.
+    fn along<T>(
+        &self,
+        problem: &Problem,
+        quantity: &Quantity,
+        points: &[Point],
+        directions: &Directions,
+        take: impl Fn(Mat<f64>) -> T,
+    ) -> Vec<T> {
+        points
+            .chunks(64 * BATCH)
+            .map(|points| take(self.run_of_slopes(problem, quantity, points, directions)))
+            .collect()
+    }
+
+    fn run_of_slopes(
+        &self,
+        problem: &Problem,
+        quantity: &Quantity,
+        points: &[Point],
+        directions: &Directions,
+    ) -> Mat<f64> {
+        let count = directions.count;
         let runs = self.each(problem, (quantity, points), true, |values, gradients| {
             let mut slopes = Mat::from_fn(values.len(), count, |row, _| 0.0 * values[row]);
             for Gradient { patch: (window, patch), points, columns } in gradients {
                 let mut own = Mat::zeros(points.len(), count);
                 for (range, matrix) in columns {
-                    let moved = directions.weights[window][patch].subrows(range.start, range.len());
+                    let moved = directions.of(window, patch).subrows(range.start, range.len());
                     matmul(&mut own, Accum::Add, &matrix, moved, 1.0, Par::Seq);
                 }
                 for column in 0..count {
@@ -178,7 +266,11 @@ impl Space {
         for (parameter, changes) in &directions.parameters {
             let direct = self.direct_slopes(problem, quantity, points, *parameter);
             for (column, change) in changes.iter().enumerate() {
-                slopes.col_as_slice_mut(column).iter_mut().zip(&direct).for_each(|(slope, direct)| *slope += change * direct);
+                slopes
+                    .col_as_slice_mut(column)
+                    .iter_mut()
+                    .zip(&direct)
+                    .for_each(|(slope, direct)| *slope += change * direct);
             }
         }
         slopes

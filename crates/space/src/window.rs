@@ -6,11 +6,13 @@ use std::sync::{Arc, OnceLock};
 
 use porepinn_physics::expr::Order;
 use porepinn_physics::{Ansatz, Expr, Point, TIME};
+use serde::{Deserialize, Serialize};
 
 use crate::basis::{Features, Inputs};
 use crate::bounds::Index;
 use crate::formula::Formulas;
 use crate::kernel::{At, Program};
+use crate::stored::Stored;
 use crate::{Bounds, Patch, Pole};
 
 /// What all patches of a space share.
@@ -51,7 +53,8 @@ impl Atlas {
         let pairs = || self.axes().flat_map(|i| self.axes().filter(move |&j| j >= i).map(move |j| (i, j)));
         let program = self.maps[network].get_or_init(|| {
             let jet = |&input: &Expr| {
-                let (first, second) = (self.axes().map(move |i| input.along(i)), pairs().map(move |(i, j)| input.along(i).along(j)));
+                let (first, second) =
+                    (self.axes().map(move |i| input.along(i)), pairs().map(move |(i, j)| input.along(i).along(j)));
                 [input].into_iter().chain(first).chain(second).map(Expr::without_jumps)
             };
             Program::new(&exprs.iter().flat_map(jet).collect::<Vec<_>>(), &[])
@@ -70,7 +73,8 @@ impl Atlas {
 }
 
 /// The fields over one span of time, or all of them if the problem is steady.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(into = "Stored", try_from = "Stored")]
 pub struct Window {
     /// What its patches share with those of other windows.
     pub atlas: Arc<Atlas>,
@@ -149,7 +153,7 @@ impl Window {
     }
 
     /// The patches whose boxes touch one.
-    pub fn near(&self, bounds: &Bounds) -> impl Iterator<Item = usize> + '_ {
+    pub fn near(&self, bounds: &Bounds) -> impl Iterator<Item = usize> + use<'_> {
         self.index.touching(bounds.grown(&self.margins()))
     }
 
@@ -183,7 +187,14 @@ impl Window {
         let badness = |&index: &usize| {
             let (patch, chart) = (&self.patches[index], chart(&self.patches[index]));
             let (nearest, size) = (patch.bounds.nearest(&chart), |axis| patch.bounds.size(axis).min(f64::MAX));
-            let beyond: f64 = self.atlas.axes().map(|axis| (chart[axis] - nearest[axis]).abs() / if patch.pole.is_some() && axis < TIME { 1.0 } else { size(axis) }).sum();
+            let beyond: f64 = self
+                .atlas
+                .axes()
+                .map(|axis| {
+                    (chart[axis] - nearest[axis]).abs()
+                        / if patch.pole.is_some() && axis < TIME { 1.0 } else { size(axis) }
+                })
+                .sum();
             let misses = patch.zone.misses(&place, signs.iter().copied()) as f64;
             misses + 0.5 * f64::from(is_in_ring && patch.pole.is_none()) + 1e4 * beyond
         };
@@ -202,16 +213,27 @@ impl Window {
     }
 
     /// The layers of a patch that some jets need, at points in its coordinates.
-    pub(crate) fn trace<'a>(&self, patch: &'a Patch, points: &[Point], jets: impl Iterator<Item = Jet> + Clone) -> Trace<'a> {
+    pub(crate) fn trace<'a>(
+        &self,
+        patch: &'a Patch,
+        points: &[Point],
+        jets: impl Iterator<Item = Jet> + Clone,
+    ) -> Trace<'a> {
         let features = |(index, layer): (usize, &crate::Layer)| {
-            let mut orders = jets.clone().filter(|jet| layer.outputs.contains(&jet.output)).map(|jet| jet.order).peekable();
+            let mut orders =
+                jets.clone().filter(|jet| layer.outputs.contains(&jet.output)).map(|jet| jet.order).peekable();
             orders.peek().is_some().then(|| Features::new(&self.inputs(patch, index, points), layer.degree, orders))
         };
         Trace { patch, layers: patch.layers.iter().enumerate().map(features).collect() }
     }
 
     /// Some points of a region sorted by patch: each patch, with their numbers and its coordinates of them.
-    pub(crate) fn sort(&self, region: usize, pole: Option<&Pole>, points: &[Point]) -> Vec<(usize, Vec<usize>, Vec<Point>)> {
+    pub(crate) fn sort(
+        &self,
+        region: usize,
+        pole: Option<&Pole>,
+        points: &[Point],
+    ) -> Vec<(usize, Vec<usize>, Vec<Point>)> {
         let mut located: Vec<_> = points.iter().map(|point| self.locate(region, pole, point)).enumerate().collect();
         located.sort_by_key(|(_, (patch, _))| *patch);
         let batch = |run: &[(usize, (usize, Point))]| {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ndarray::Axis;
 use porepinn_physics::{Expr, Problem, Symbol};
-use porepinn_solver::{Solution, Surrogate};
+use porepinn_solver::{Factor, Solution, Surrogate};
 
 use super::Resolved;
 use super::resolved::field_names;
@@ -25,7 +25,7 @@ impl Resolved {
     /// Matches a solution's parameters, fields and regions to a problem's by name. A parameter that
     /// the solution lacks takes the problem's value. An error says what cannot be matched.
     pub fn arrange(&self, mut solution: Solution, problem: &Problem) -> Result<Solution, String> {
-        let (fields, saved) = (field_names(problem), solution.surrogate.ansatz.trials.len());
+        let (fields, saved) = (field_names(problem), solution.surrogate.ansatz().trials.len());
         if fields.len() != saved {
             return Err(format!("it has {} fields now, and the run has {saved}", fields.len()));
         }
@@ -41,7 +41,11 @@ impl Resolved {
         places.apply(&mut solution.surrogate, problem)?;
         // The rows of a posterior's factor follow its own list of parameters, so they stay.
         if let Some(posterior) = &mut solution.posterior {
-            posterior.parameters.iter_mut().for_each(|index| *index = places.parameters[*index]);
+            let indices: Vec<_> = match &mut posterior.factor {
+                Factor::Space(directions) => directions.parameters.iter_mut().map(|entry| &mut entry.0).collect(),
+                Factor::Networks { parameters, .. } => parameters.iter_mut().collect(),
+            };
+            indices.into_iter().for_each(|index| *index = places.parameters[*index]);
             posterior.companion.iter_mut().try_for_each(|companion| places.apply(companion, problem))?;
         }
         solution.estimates.iter_mut().for_each(|estimate| estimate.parameter = places.parameters[estimate.parameter]);
@@ -56,21 +60,24 @@ impl Resolved {
 impl Places {
     fn apply(&self, surrogate: &mut Surrogate, problem: &Problem) -> Result<(), String> {
         let mut values = problem.values();
-        self.parameters.iter().zip(&surrogate.parameters).for_each(|(&place, &value)| values[place] = value);
-        surrogate.parameters = values;
+        self.parameters.iter().zip(surrogate.parameters()).for_each(|(&place, &value)| values[place] = value);
         let moved = |expr: Expr| {
             expr.substitute(|symbol| match symbol {
                 Symbol::Parameter(index) => Some(Symbol::Parameter(self.parameters[index]).into()),
                 _ => None,
             })
         };
-        let ansatz = Arc::make_mut(&mut surrogate.ansatz);
+        let mut ansatz = surrogate.ansatz().clone();
         for network in &mut ansatz.networks {
             network.region = *self.regions.get(network.region).ok_or("it has fewer regions now")?;
             network.inputs.iter_mut().for_each(|input| *input = moved(*input));
         }
         for (&place, trial) in self.fields.iter().zip(ansatz.trials.clone()) {
             ansatz.trials[place] = moved(trial);
+        }
+        match surrogate {
+            Surrogate::Space(space) => space.restate(ansatz, &values),
+            Surrogate::Networks(networks) => (networks.ansatz, networks.parameters) = (Arc::new(ansatz), values),
         }
         Ok(())
     }

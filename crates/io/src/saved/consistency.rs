@@ -3,8 +3,8 @@
 //! The checksum shows that a file is as it was written, not that its writer was right, and
 //! everything after this indexes without looking.
 
-use porepinn_physics::{Expr, Readings, Symbol};
-use porepinn_solver::{Architecture, Posterior, Solution, Surrogate};
+use porepinn_physics::Readings;
+use porepinn_solver::{Architecture, Factor, Networks, Posterior, Solution, Surrogate};
 
 use super::{Inputs, Saved, Stopped};
 use crate::Columns;
@@ -15,7 +15,7 @@ pub(super) fn of_checkpoint(stopped: &Stopped) -> bool {
 
 pub(super) fn of_run(Saved { inputs, resolved, solution, history, .. }: &Saved) -> bool {
     let Solution { surrogate, posterior, estimates, correlations, .. } = solution;
-    let (parameters, fields) = (resolved.parameters.len(), surrogate.ansatz.trials.len());
+    let (parameters, fields) = (resolved.parameters.len(), surrogate.ansatz().trials.len());
     let mut surrogates = posterior.iter().flat_map(|posterior| &posterior.companion).chain([surrogate]);
     of_inputs(inputs)
         && of_columns(history)
@@ -36,26 +36,20 @@ fn of_columns(columns: &Columns) -> bool {
     columns.0.iter().all(|column| column.1.len() == columns.rows())
 }
 
+/// A space has checked itself as it was read.
 fn of_surrogate(surrogate: &Surrogate, parameters: usize, fields: usize) -> bool {
-    let ansatz = &surrogate.ansatz;
-    let exist = |exprs: &[Expr], outputs: usize| {
-        Expr::symbols(exprs).into_iter().all(|symbol| match symbol {
-            Symbol::Coordinate(_) => true,
-            Symbol::Parameter(index) => index < parameters,
-            Symbol::Output(index, order) => index < outputs && order == [0; 4],
-            _ => false,
-        })
-    };
+    (surrogate.parameters().len(), surrogate.ansatz().trials.len()) == (parameters, fields)
+        && surrogate.networks().is_none_or(of_networks)
+}
+
+fn of_networks(Networks { ansatz, architectures, weights, scales, parameters }: &Networks) -> bool {
     let network = |index: usize| {
-        let (spec, layers) = (&ansatz.networks[index], &surrogate.architectures[index]);
-        spec.inputs.len() == layers.inputs
-            && exist(&spec.inputs, 0)
-            && has_weights(layers, surrogate.weights[index].len())
-            && (!ansatz.is_local(index) || layers.outputs == surrogate.architectures[index - 1].outputs)
+        let layers = &architectures[index];
+        ansatz.networks[index].inputs.len() == layers.inputs
+            && has_weights(layers, weights[index].len())
+            && (!ansatz.is_local(index) || layers.outputs == architectures[index - 1].outputs)
     };
-    (surrogate.parameters.len(), ansatz.trials.len(), surrogate.scales.len()) == (parameters, fields, ansatz.outputs())
-        && exist(&ansatz.trials, ansatz.outputs())
-        && (0..ansatz.networks.len()).all(network)
+    scales.len() == ansatz.outputs() && ansatz.is_sound(parameters.len()) && (0..ansatz.networks.len()).all(network)
 }
 
 fn has_weights(layers: &Architecture, count: usize) -> bool {
@@ -69,9 +63,14 @@ fn has_weights(layers: &Architecture, count: usize) -> bool {
 }
 
 fn of_posterior(posterior: &Posterior, surrogate: &Surrogate) -> bool {
-    let owner = posterior.companion.as_ref().unwrap_or(surrogate);
-    let free = |layers: &Architecture| if posterior.readout { layers.readout().len() } else { layers.weight_count() };
-    let rows = owner.architectures.iter().map(free).sum::<usize>() + posterior.parameters.len();
-    posterior.parameters.iter().all(|&index| index < owner.parameters.len())
-        && (posterior.factor.ncols() == 0 || posterior.factor.nrows() == rows)
+    match (&posterior.factor, posterior.companion.as_ref().unwrap_or(surrogate)) {
+        (Factor::Space(directions), Surrogate::Space(owner)) => directions.fit(owner),
+        (Factor::Networks { readout, parameters, matrix }, Surrogate::Networks(owner)) => {
+            let free = |layers: &Architecture| if *readout { layers.readout().len() } else { layers.weight_count() };
+            let rows = owner.architectures.iter().map(free).sum::<usize>() + parameters.len();
+            parameters.iter().all(|&index| index < owner.parameters.len())
+                && (matrix.ncols() == 0 || matrix.nrows() == rows)
+        }
+        _ => false,
+    }
 }

@@ -10,7 +10,9 @@ use std::sync::Arc;
 use ndarray::Array2;
 use porepinn_physics::expr::Nodes;
 use porepinn_physics::{Ansatz, NetworkSpec};
-use porepinn_solver::{Architecture, Estimate, Journal, Misfit, Posterior, Scale, Solution, Status, Surrogate, Work};
+use porepinn_solver::{
+    Architecture, Estimate, Factor, Journal, Misfit, Posterior, Scale, Solution, Space, Status, Surrogate, Work,
+};
 use rmp_serde::config::BytesMode;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -32,8 +34,10 @@ struct Run {
     status: Status,
     verdict: String,
     warnings: Vec<String>,
+    error: f64,
+    estimated_error: Vec<(String, f64)>,
     residual: f64,
-    surrogate: Networks,
+    surrogate: Fields,
     posterior: Option<Uncertainty>,
     estimates: Vec<Estimate>,
     correlations: Array2<f64>,
@@ -41,6 +45,12 @@ struct Run {
     seconds: f64,
     breakdown: Vec<(String, f64)>,
     work: Work,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Fields {
+    Space(Space),
+    Networks(Networks),
 }
 
 /// The networks with their own inputs and trial functions, so that a run still means the same
@@ -64,10 +74,8 @@ struct Network {
 
 #[derive(Serialize, Deserialize)]
 struct Uncertainty {
-    readout: bool,
-    parameters: Vec<usize>,
-    factor: Array2<f64>,
-    companion: Option<Networks>,
+    factor: Factor,
+    companion: Option<Fields>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -87,8 +95,26 @@ struct Job {
     inputs: Inputs,
 }
 
+impl Fields {
+    fn new(surrogate: Surrogate) -> Self {
+        match surrogate {
+            Surrogate::Space(space) => Self::Space(space),
+            Surrogate::Networks(networks) => Self::Networks(Networks::new(networks)),
+        }
+    }
+
+    fn restore(self) -> Option<Surrogate> {
+        match self {
+            Self::Space(space) => Some(Surrogate::Space(space)),
+            Self::Networks(networks) => networks.restore().map(Surrogate::Networks),
+        }
+    }
+}
+
 impl Networks {
-    fn new(Surrogate { ansatz, architectures, weights, scales, parameters }: Surrogate) -> Self {
+    fn new(
+        porepinn_solver::Networks { ansatz, architectures, weights, scales, parameters }: porepinn_solver::Networks,
+    ) -> Self {
         let network = |((spec, layers), weights): ((&NetworkSpec, _), _)| Network {
             name: spec.name.clone(),
             region: spec.region,
@@ -100,7 +126,7 @@ impl Networks {
         Self { networks, trials: Nodes::new(&ansatz.trials), scales, parameters }
     }
 
-    fn restore(self) -> Option<Surrogate> {
+    fn restore(self) -> Option<porepinn_solver::Networks> {
         let Self { networks, trials, scales, parameters } = self;
         let mut ansatz = Ansatz { networks: Vec::new(), trials: trials.restore()? };
         let (mut architectures, mut all) = (Vec::new(), Vec::new());
@@ -110,22 +136,22 @@ impl Networks {
             architectures.push(layers);
             all.push(weights);
         }
-        Some(Surrogate { ansatz: Arc::new(ansatz), architectures, weights: all, scales, parameters })
+        Some(porepinn_solver::Networks { ansatz: Arc::new(ansatz), architectures, weights: all, scales, parameters })
     }
 }
 
 impl Uncertainty {
-    fn new(Posterior { readout, parameters, factor, companion }: Posterior) -> Self {
-        Self { readout, parameters, factor, companion: companion.map(Networks::new) }
+    fn new(Posterior { factor, companion }: Posterior) -> Self {
+        Self { factor, companion: companion.map(Fields::new) }
     }
 
     fn restore(self) -> Option<Posterior> {
-        let Self { readout, parameters, factor, companion } = self;
+        let Self { factor, companion } = self;
         let companion = match companion {
             Some(networks) => Some(networks.restore()?),
             None => None,
         };
-        Some(Posterior { readout, parameters, factor, companion })
+        Some(Posterior { factor, companion })
     }
 }
 
@@ -152,8 +178,10 @@ pub(super) fn encode_run(Saved { name, inputs, resolved, solution, history }: Sa
         status: solution.status,
         verdict: solution.verdict,
         warnings: solution.warnings,
+        error: solution.error,
+        estimated_error: solution.estimated_error,
         residual: solution.residual,
-        surrogate: Networks::new(solution.surrogate),
+        surrogate: Fields::new(solution.surrogate),
         posterior: solution.posterior.map(Uncertainty::new),
         estimates: solution.estimates,
         correlations: solution.correlations,
@@ -175,6 +203,8 @@ pub(super) fn decode_run(body: &[u8]) -> Option<Saved> {
             Some(uncertainty) => Some(uncertainty.restore()?),
             None => None,
         },
+        error: run.error,
+        estimated_error: run.estimated_error,
         residual: run.residual,
         estimates: run.estimates,
         correlations: run.correlations,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use ndarray::{Array1, Array2, Axis};
-use porepinn_loss::{Free, Loss, Surrogate};
+use porepinn_loss::{Free, Loss, Networks};
 use porepinn_network::{Activation, Reach, Slopes};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -15,7 +15,7 @@ const STEP: f64 = 1e-6;
 const TOLERANCE: f64 = 1e-6;
 
 /// A column for each free number, by central differences of `function`.
-fn differences(surrogate: &Surrogate, free: &Free, mut function: impl FnMut(&Surrogate) -> Vec<f64>) -> Array2<f64> {
+fn differences(surrogate: &Networks, free: &Free, mut function: impl FnMut(&Networks) -> Vec<f64>) -> Array2<f64> {
     let mut jacobian = Array2::zeros((function(surrogate).len(), 0));
     for column in 0..free.count() {
         let [ahead, behind] = [STEP, -STEP].map(|step| {
@@ -29,7 +29,7 @@ fn differences(surrogate: &Surrogate, free: &Free, mut function: impl FnMut(&Sur
     jacobian
 }
 
-fn residuals(loss: &mut Loss, surrogate: &Surrogate) -> Vec<f64> {
+fn residuals(loss: &mut Loss, surrogate: &Networks) -> Vec<f64> {
     let mut residuals = Vec::new();
     loss.evaluate(surrogate);
     loss.append_residuals(&mut residuals);
@@ -37,7 +37,7 @@ fn residuals(loss: &mut Loss, surrogate: &Surrogate) -> Vec<f64> {
 }
 
 /// `[J | r]` with its zero columns put back. The rows are in the Jacobian's own order.
-fn assembled(loss: &mut Loss, surrogate: &Surrogate, free: &Free) -> Array2<f64> {
+fn assembled(loss: &mut Loss, surrogate: &Networks, free: &Free) -> Array2<f64> {
     let mut whole = Array2::zeros((0, free.count() + 1));
     loss.jacobian(surrogate, free, |chunk| {
         let mut rows = Array2::zeros((chunk.count, free.count() + 1));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use porepinn_loss::{Loss, Scale, Surrogate};
+use porepinn_loss::{Loss, Networks, Scale};
 use porepinn_network::{Activation, Architecture, Slopes, TILE};
 use porepinn_physics::geometry::{Sampler, Sequence, stream};
 use porepinn_physics::{
@@ -89,7 +89,7 @@ pub fn wiggle(index: usize) -> f64 {
 
 pub struct Fixture {
     pub problem: Problem,
-    pub surrogate: Surrogate,
+    pub surrogate: Networks,
     seed: u64,
 }
 
@@ -110,7 +110,7 @@ impl Fixture {
         let (architectures, weights) = ansatz.networks.iter().map(network).unzip();
         let scale = |output| Scale { offset: 0.2 * wiggle(output), size: 0.6 + 0.1 * output as f64 };
         let scales = (0..ansatz.outputs()).map(scale).collect();
-        let surrogate = Surrogate { ansatz, architectures, weights, scales, parameters: problem.values() };
+        let surrogate = Networks { ansatz, architectures, weights, scales, parameters: problem.values() };
         Self { problem, surrogate, seed }
     }
 

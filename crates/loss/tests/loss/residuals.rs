@@ -2,13 +2,13 @@
 
 use std::array::from_fn;
 
-use porepinn_loss::Surrogate;
+use porepinn_loss::Networks;
 use porepinn_physics::{Expr, Locus, Sample, Symbol};
 
 use crate::fixtures::{Fixture, LAYERS, PLATES, RODS, UNKNOWN, assert_close, wiggle};
 
 /// Every output of tanh networks with fixed slopes.
-fn outputs(surrogate: &Surrogate) -> Vec<Expr> {
+fn outputs(surrogate: &Networks) -> Vec<Expr> {
     let mut outputs = Vec::new();
     for (network, architecture) in surrogate.architectures.iter().enumerate() {
         let mut units = surrogate.ansatz.networks[network].inputs.clone();
@@ -26,7 +26,7 @@ fn outputs(surrogate: &Surrogate) -> Vec<Expr> {
 }
 
 /// An expression of fields, as a function of the point.
-fn written_out(expr: Expr, surrogate: &Surrogate) -> impl Fn(&Sample) -> f64 {
+fn written_out(expr: Expr, surrogate: &Networks) -> impl Fn(&Sample) -> f64 {
     let outputs = outputs(surrogate);
     let expr = surrogate.ansatz.apply(expr).substitute(|symbol| match symbol {
         Symbol::Output(output, order) => Some(outputs[output].derivative(order)),

@@ -5,9 +5,9 @@ use ndarray::Array2;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use super::Backend;
 use super::lapack::Lapack;
 use super::native::Faer;
-use super::{Backend, Window};
 
 fn random(rows: usize, columns: usize) -> Mat<f64> {
     let mut generator = Xoshiro256PlusPlus::seed_from_u64(1);
@@ -19,20 +19,6 @@ fn assert_agree(first: Vec<f64>, second: Vec<f64>) {
     for (first, second) in first.iter().zip(second) {
         assert!((first - second).abs() < 1e-10, "{first} against {second}");
     }
-}
-
-#[test]
-fn on_triangles() {
-    fn run<B: Backend>() -> Vec<f64> {
-        let mut factor = Mat::<f64>::identity(100, 100);
-        let window = Window { band: 5..80, tail: 96..100, fill: &[80; 96] };
-        for rows in [16, 120] {
-            B::update_triangle(factor.as_mut(), random(rows, 79).as_mut(), &window);
-        }
-        (0..100).flat_map(|j| factor.col_as_slice(j).to_vec()).collect()
-    }
-    assert_agree(run::<Faer>(), run::<Lapack>());
-    assert_ne!(Faer::NAME, Lapack::NAME);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use faer::{Accum, Mat, MatMut, Par};
 use ndarray::{Array2, ArrayView2};
 
 use super::sweep::sweep;
-use super::{Backend, Decomposition, Window, householder};
+use super::{Backend, Decomposition};
 use crate::dense::{as_faer, pieces, pool, strips};
 
 /// Below this many singular values, threads cost more than they save.
@@ -21,10 +21,6 @@ pub(crate) struct Faer;
 
 impl Backend for Faer {
     const NAME: &str = "faer";
-
-    fn update_triangle(factor: MatMut<f64>, chunk: MatMut<f64>, window: &Window) {
-        householder::update_triangle(factor, chunk, window);
-    }
 
     fn cholesky(entries: &mut [f64], size: usize) -> bool {
         // Wide strips save memory traffic, but each thread needs several.

@@ -79,7 +79,8 @@ fn factor(tree: &Tree, index: usize, fill: &Fill, stop: &(dyn Fn() -> bool + Syn
                 Child { front, rows: Vec::new(), columns }
             };
             // Rows are sorted by their first column, which makes the staircase.
-            let (mut pair, triangles, mut stairs, mut row) = ([first, second].map(child), [upper, lower], Vec::new(), 0);
+            let (mut pair, triangles, mut stairs, mut row) =
+                ([first, second].map(child), [upper, lower], Vec::new(), 0);
             for column in 0..node.columns {
                 for (Child { rows, columns, .. }, triangle) in pair.iter_mut().zip(&triangles) {
                     if rows.len() < triangle.nrows() && columns[rows.len()] == column {

@@ -129,7 +129,8 @@ impl WithSimd for Leaf<'_> {
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { panel, mut triangle, mut weights } = self;
         let contiguous = |column| faer::ColMut::try_as_col_major_mut(column).expect("the panel is column-major");
-        let mut columns: Vec<&mut [f64]> = panel.col_iter_mut().map(|column| contiguous(column).as_slice_mut()).collect();
+        let mut columns: Vec<&mut [f64]> =
+            panel.col_iter_mut().map(|column| contiguous(column).as_slice_mut()).collect();
         for j in 0..columns.len() {
             let (earlier, rest) = columns.split_at_mut(j);
             let (vector, later) = rest.split_first_mut().expect("column j exists");

@@ -3,6 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+/// The depth at which a subtree counts twice.
+const DEPTH: usize = 24;
+
 /// The shape of a dense block of rows.
 #[derive(Clone, Debug, Default)]
 pub struct Element {
@@ -42,24 +45,34 @@ pub struct Tree {
 
 impl Tree {
     /// Always merges the two neighbours that leave the fewest shared unknowns. That comes close to
-    /// nested dissection on a grid, and follows any grading.
+    /// nested dissection on a grid, and follows any grading. A deep subtree counts as larger, or a chain
+    /// would be taken from one end.
     pub fn new(elements: Vec<Element>, widths: Vec<usize>) -> Self {
         let mut open: Vec<Vec<usize>> = elements.iter().map(|element| element.links.clone()).collect();
         let mut ends = vec![Vec::new(); widths.len()];
         open.iter().enumerate().for_each(|(node, links)| links.iter().for_each(|&link| ends[link].push(node)));
         let total = |links: &[usize]| links.iter().map(|&link| widths[link]).sum::<usize>();
         let mut sizes: Vec<_> = open.iter().map(|links| total(links)).collect();
-        let mut queue = BinaryHeap::new();
-        let offer = |queue: &mut BinaryHeap<_>, node: usize, links: &[usize], ends: &[Vec<usize>], sizes: &[usize]| {
+        let (mut queue, mut depths) = (BinaryHeap::new(), vec![DEPTH; sizes.len()]);
+        let offer = |queue: &mut BinaryHeap<_>,
+                     node: usize,
+                     links: &[usize],
+                     ends: &[Vec<usize>],
+                     sizes: &[usize],
+                     depths: &[usize]| {
             let mut shared: Vec<_> =
                 links.iter().map(|&link| (ends[link][0] + ends[link][1] - node, widths[link])).collect();
             shared.sort_unstable();
             for run in shared.chunk_by(|a, b| a.0 == b.0) {
                 let (other, common) = (run[0].0, run.iter().map(|link| link.1).sum::<usize>());
-                queue.push(Reverse((sizes[node] + sizes[other] - 2 * common, node.max(other), node.min(other))));
+                queue.push(Reverse((
+                    (sizes[node] + sizes[other] - 2 * common + 1) * depths[node].max(depths[other]),
+                    node.max(other),
+                    node.min(other),
+                )));
             }
         };
-        (0..open.len()).for_each(|node| offer(&mut queue, node, &open[node], &ends, &sizes));
+        (0..open.len()).for_each(|node| offer(&mut queue, node, &open[node], &ends, &sizes, &depths));
 
         let (leaves, mut children) = (elements.len(), Vec::new());
         let (mut merged, mut last) = (vec![false; leaves], vec![0; widths.len()]);
@@ -77,7 +90,8 @@ impl Tree {
             pair.iter().for_each(|&child| merged[child] = true);
             merged.push(false);
             sizes.push(total(&links));
-            offer(&mut queue, node, &links, &ends, &sizes);
+            depths.push(1 + depths[pair[0]].max(depths[pair[1]]));
+            offer(&mut queue, node, &links, &ends, &sizes, &depths);
             open.push(links);
             children.push(pair);
         }

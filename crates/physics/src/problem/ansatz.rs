@@ -42,38 +42,25 @@ pub struct Ansatz {
     pub trials: Vec<Expr>,
 }
 
-/// An output, with those of the local networks that add to it.
-#[derive(Clone, Debug)]
-pub struct Whole {
-    /// The network whose output it is.
-    pub network: usize,
-    /// That output, then the others.
-    pub outputs: Vec<usize>,
-}
-
-impl Whole {
-    /// Their sum.
-    pub fn expr(&self) -> Expr {
-        self.outputs.iter().map(|&output| Expr::from(Symbol::Output(output, [0; 4]))).sum()
-    }
-}
-
 impl Ansatz {
     /// Whether a network only adds detail to the one before it, whose name and region it shares.
+    /// Runs of format 1 have such networks.
     pub fn is_local(&self, network: usize) -> bool {
         let key = |index: usize| (&self.networks[index].name, self.networks[index].region);
         network > 0 && key(network) == key(network - 1)
     }
 
-    /// Each output of each network that is not local.
-    pub fn wholes(&self) -> Vec<Whole> {
-        let of = |network: usize| {
-            let count = 1 + (network + 1..self.networks.len()).take_while(|&next| self.is_local(next)).count();
-            let outputs =
-                move |index| self.networks[network..][..count].iter().map(|spec| spec.outputs.start + index).collect();
-            (0..self.networks[network].outputs.len()).map(move |index| Whole { network, outputs: outputs(index) })
+    /// Whether its expressions hold only what they may, given the number of parameters.
+    pub fn is_sound(&self, parameters: usize) -> bool {
+        let exist = |exprs: &[Expr], outputs: usize| {
+            Expr::symbols(exprs).into_iter().all(|symbol| match symbol {
+                Symbol::Coordinate(_) => true,
+                Symbol::Parameter(index) => index < parameters,
+                Symbol::Output(index, order) => index < outputs && order == [0; 4],
+                _ => false,
+            })
         };
-        (0..self.networks.len()).filter(|&network| !self.is_local(network)).flat_map(of).collect()
+        exist(&self.trials, self.outputs()) && self.networks.iter().all(|network| exist(&network.inputs, 0))
     }
 
     /// The number of outputs of all networks.

@@ -10,10 +10,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use porepinn_expr::{Expr, Symbol, Tape};
-use porepinn_geometry::{Point, Shape, TIME};
+use porepinn_geometry::{Point, Sampler, Sequence, Shape, TIME, stream};
 use porepinn_units::Unit;
 
-pub use ansatz::{Ansatz, Inputs, NetworkSpec, Whole};
+pub use ansatz::{Ansatz, Inputs, NetworkSpec};
 pub use describe::show;
 pub use parameter::Parameter;
 pub use place::{Collocation, Locus, Place};
@@ -201,6 +201,36 @@ impl Problem {
     /// Whether a point lies in the part of some region that is seen.
     pub fn is_observed(&self, region: usize, point: &Point) -> bool {
         self.regions[region].observed.as_ref().is_some_and(|seen| seen.contains(point))
+    }
+
+    /// About `count` points where a quantity exists, spread evenly but in no pattern that a field could share.
+    pub fn scatter(&self, quantity: &Quantity, count: usize) -> Vec<Point> {
+        let mut regions: Vec<_> = quantity.parts.iter().map(|part| part.0).collect();
+        regions.dedup();
+        let mut sampler = Sampler { sequence: Sequence::Sobol, graded: false, timed: false, rng: stream(0, 0) };
+        let volume = |&region: &usize| {
+            let (min, max) = self.bounds(region);
+            (0..self.axes.dimension()).map(|axis| max[axis] - min[axis]).product::<f64>()
+        };
+        let whole: f64 = regions.iter().map(volume).sum();
+        let of = |region: &usize| {
+            let place = Place { name: String::new(), region: *region, locus: Locus::Interior };
+            place.sample(
+                self,
+                (count as f64 * volume(region) / whole).ceil() as usize,
+                &mut sampler,
+                Collocation::Whole,
+                &[],
+            )
+        };
+        let own =
+            |point: Point| std::array::from_fn(|axis| if quantity.axes.contains(&axis) { point[axis] } else { 0.0 });
+        regions
+            .iter()
+            .flat_map(of)
+            .map(|sample| own(sample.point))
+            .filter(|point| quantity.exists(self, point))
+            .collect()
     }
 
     /// The points of a grid over a region, with `side` of them along each axis.

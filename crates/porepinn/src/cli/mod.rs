@@ -186,7 +186,7 @@ impl Cli {
 
     fn check(&self, setup: &Setup) -> Result<(), Error> {
         setup.notes.iter().for_each(|note| self.note(format_args!("note: {note}")));
-        if setup.problem.readings.is_empty() && !porepinn_solver::is_determined(&setup.problem) {
+        if !porepinn_solver::is_determined(&setup.problem)? && setup.problem.readings.is_empty() {
             if !self.json {
                 self.show(&describe::check(setup))?;
             }

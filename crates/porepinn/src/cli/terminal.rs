@@ -42,6 +42,10 @@ impl Observer for Watcher {
         if interrupt::is_requested() { Control::Interrupt } else { Control::Continue }
     }
 
+    fn interruption(&self) -> fn() -> bool {
+        interrupt::is_requested
+    }
+
     fn note(&mut self, text: &str) {
         if !self.quiet {
             self.bar.suspend(|| say(format_args!("note: {text}")));

@@ -33,6 +33,19 @@ struct Solved {
 }
 
 impl Solved {
+    /// Gives every weight one value.
+    fn fill(&mut self, weight: f64) {
+        use porepinn_solver::Surrogate;
+        match &mut self.solution.surrogate {
+            Surrogate::Networks(networks) => networks.weights.iter_mut().for_each(|weights| weights.fill(weight)),
+            Surrogate::Space(space) => space
+                .windows
+                .iter_mut()
+                .flat_map(|window| &mut window.patches)
+                .for_each(|patch| patch.weights.fill(weight)),
+        }
+    }
+
     /// `case` is a built-in name, or RON.
     fn new(case: &str, choices: &[(&str, &str)]) -> Self {
         let case = Case::parse(built_in(case).map_or(case, |found| found.text)).unwrap();

@@ -56,7 +56,8 @@ fn a_fit_over_time_gets_records_residuals_and_uncertainty() {
 #[test]
 fn drawdown_is_drawn_at_each_radius_read_however_many_the_readings() {
     let mut solved = Solved::new(WELL, UNTRAINED);
-    solved.solution.surrogate.scales.iter_mut().for_each(|scale| scale.offset = 100.0);
+    let porepinn_solver::Surrogate::Networks(networks) = &mut solved.solution.surrogate else { unreachable!() };
+    networks.scales.iter_mut().for_each(|scale| scale.offset = 100.0);
     assert_eq!(names(&solved.page()).iter().filter(|name| name.starts_with("drawdown-r")).count(), 3);
     let points: Vec<_> = (0..100_000).map(|row| [[2.0, 30.0][row % 2], 0.0, 0.0, 1e-3 * row as f64]).collect();
     let values = points.iter().map(|point| (1.0 + point[3] / point[0]).ln()).collect();
@@ -79,7 +80,7 @@ fn constant_fields_are_drawn_and_broken_ones_left_out() {
     for case in ["dual-porosity-holed", "terzaghi", WELL] {
         let mut solved = Solved::new(case, UNTRAINED);
         for (weight, has_maps) in [(0.0, true), (f64::NAN, false), (f64::INFINITY, false)] {
-            solved.solution.surrogate.weights.iter_mut().for_each(|weights| weights.fill(weight));
+            solved.fill(weight);
             let page = solved.page();
             assert_eq!(names(&page).iter().any(|name| name.starts_with("map-")), has_maps, "{case} with {weight}");
         }

@@ -49,7 +49,7 @@ fn a_failed_solve_says_so_even_with_nothing_to_draw() {
     let mut solved = Solved::new(CALIBRATION, &[]);
     assert!(!solved.page().html.contains("verdict failed"));
     solved.solution.status = Status::NotConverged;
-    solved.solution.surrogate.weights.iter_mut().for_each(|weights| weights.fill(f64::NAN));
+    solved.fill(f64::NAN);
     solved.solution.estimates[0].interval95 = (f64::NAN, f64::INFINITY);
     solved.solution.estimates[0].determined = false;
     let page = solved.page();

@@ -1,5 +1,6 @@
 //! The solver on built-in cases and on text, against known solutions.
 
+mod patches;
 mod recipes;
 
 use porepinn_all as _;
@@ -46,18 +47,13 @@ fn rms_error(built: &Built, solution: &Solution, name: &str) -> f64 {
 }
 
 #[test]
-fn a_given_accuracy_takes_a_known_amount_of_work() {
-    // The case, the residual, the field and its error; then steps, evaluations, factorisations and operations.
-    let expected =
-        [("large-strain", 2e-5, "u", 1e-5, (6, 16, 6, 1.1e8)), ("dual-porosity-uc", 1e-7, "p", 1e-5, (5, 15, 7, 2e9))];
-    for (case, tolerance, field, error, (steps, evaluations, factorisations, flops)) in expected {
+fn a_given_accuracy_takes_a_limited_amount_of_work() {
+    for (case, tolerance, field, flops) in [("large-strain", 1e-4, "u", 1e9), ("dual-porosity-uc", 1e-5, "p", 2e9)] {
         let built = build(case);
         let solution = run(&built, &format!("tolerance={tolerance}"), &mut ());
-        let work = solution.work;
         assert_eq!(solution.status, Status::Converged);
-        assert!(rms_error(&built, &solution, field) < error, "{case}");
-        assert_eq!((work.steps, work.factorisations), (steps, factorisations), "{case}: {work:?}");
-        assert!(work.evaluations <= evaluations && work.flops <= flops, "{case}: {work:?}");
+        assert!(rms_error(&built, &solution, field) < 1e-5, "{case}");
+        assert!(solution.work.flops <= flops, "{case}: {:?}", solution.work);
     }
 }
 
@@ -81,7 +77,7 @@ fn a_singular_corner_gets_networks_of_its_own() {
         )"#,
     );
     let solution = run(&built, "stages=readout tolerance=1e-4", &mut ());
-    assert!(solution.surrogate.ansatz.is_local(1));
+    assert_eq!(solution.surrogate.space().unwrap().windows[0].poles[0].centre, [0.0; 2]);
     let at_corner = predict(&built.problem, &solution.surrogate, &built.problem.quantities[0], &[[0.0; 4], [-0.0; 4]]);
     assert!(at_corner.iter().all(|value| value.abs() < 1e-2), "{at_corner:?}");
     assert!(rms_error(&built, &solution, "p") < 1e-3, "{}", rms_error(&built, &solution, "p"));

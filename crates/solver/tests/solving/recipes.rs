@@ -23,8 +23,8 @@ struct Trace(Vec<State>);
 
 impl Observer for Trace {
     fn step(&mut self, progress: &Progress) -> Control {
-        let (layers, weights, rows) =
-            (&progress.surrogate.architectures[0], &progress.surrogate.weights[0], progress.rows[0]);
+        let porepinn_solver::State::Networks(networks, rows) = &progress.state else { return Control::Continue };
+        let (layers, weights, rows) = (&networks.architectures[0], &networks.weights[0], rows[0]);
         self.0.extend((progress.phase != ASIDE).then(|| State {
             phase: progress.phase,
             loss: progress.loss,
@@ -64,7 +64,10 @@ fn adam_ends_at_its_lowest_loss_and_not_on_a_spike() {
     let solution = run(&build("large-strain"), &format!("{SMALL} recipe=plain adam_rate=1 adam_steps=12"), &mut trace);
     let lowest = (0..12).min_by(|&a, &b| trace.0[a].loss.total_cmp(&trace.0[b].loss)).unwrap();
     // A step reports the loss of the weights that the one before it left.
-    assert!((1..11).contains(&lowest) && solution.surrogate.weights[0] == trace.0[lowest - 1].weights, "{lowest}");
+    assert!(
+        (1..11).contains(&lowest) && solution.surrogate.networks().unwrap().weights[0] == trace.0[lowest - 1].weights,
+        "{lowest}"
+    );
 }
 
 #[test]

@@ -94,7 +94,9 @@ impl Features {
     /// The factors of one derivative of one unit, unless it vanishes.
     #[inline(always)]
     fn factors(&self, powers: Degree, order: Order) -> Option<[&[f64]; 4]> {
-        let row = |input: usize| usize::from(order[input]) * (usize::from(self.degree[input]) + 1) + usize::from(powers[input]);
+        let row = |input: usize| {
+            usize::from(order[input]) * (usize::from(self.degree[input]) + 1) + usize::from(powers[input])
+        };
         let exists = (0..4).all(|input| order[input] <= powers[input]);
         exists.then(|| from_fn(|input| &self.tables[input][row(input) * self.count..][..self.count]))
     }

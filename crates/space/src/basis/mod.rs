@@ -9,6 +9,8 @@ mod rule;
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, PoisonError, RwLock};
 
+use porepinn_physics::TIME;
+
 pub(crate) use features::{Features, Inputs};
 pub(crate) use moments::Moments;
 pub(crate) use rule::{Rule, gauss};
@@ -16,16 +18,18 @@ pub(crate) use rule::{Rule, gauss};
 /// The highest degree along each input; zero for one that a network does not have.
 pub type Degree = [u8; 4];
 
-/// The units of a frozen layer: every product whose degrees, each over its highest, add up to at
-/// most one. They come in order of that sum, their level.
+/// The units of a frozen layer: every product whose degrees in space, each over its highest, add
+/// up to at most one, with every degree in time. They come in order of that sum, their level.
 pub(crate) struct Units {
     pub powers: Vec<Degree>,
     pub levels: Vec<f64>,
+    /// The place of each among them.
+    pub places: HashMap<Degree, usize>,
 }
 
 pub(crate) fn level(powers: Degree, degree: Degree) -> f64 {
     let share = |axis: usize| if powers[axis] == 0 { 0.0 } else { f64::from(powers[axis]) / f64::from(degree[axis]) };
-    (0..4).map(share).sum()
+    (0..TIME).map(share).sum()
 }
 
 impl Units {
@@ -35,11 +39,17 @@ impl Units {
         known.unwrap_or_else(|| {
             let mut powers = vec![[0; 4]];
             for axis in 0..4 {
-                let raise = |base: Degree| (0..=degree[axis]).map(move |power| std::array::from_fn(|a| if a == axis { power } else { base[a] }));
-                powers = powers.into_iter().flat_map(raise).filter(|&powers| level(powers, degree) < 1.0 + 1e-9).collect();
+                let raise = |base: Degree| {
+                    (0..=degree[axis])
+                        .map(move |power| std::array::from_fn(|a| if a == axis { power } else { base[a] }))
+                };
+                powers =
+                    powers.into_iter().flat_map(raise).filter(|&powers| level(powers, degree) < 1.0 + 1e-9).collect();
             }
-            powers.sort_by_key(|&powers| (1e6 * level(powers, degree)).round() as u32);
-            let units = Arc::new(Self { levels: powers.iter().map(|&powers| level(powers, degree)).collect(), powers });
+            powers.sort_by_key(|&powers| ((1e6 * level(powers, degree)).round() as u32, powers[TIME]));
+            let places = powers.iter().copied().zip(0..).collect();
+            let units =
+                Arc::new(Self { places, levels: powers.iter().map(|&powers| level(powers, degree)).collect(), powers });
             KNOWN.write().unwrap_or_else(PoisonError::into_inner).insert(degree, units.clone());
             units
         })

@@ -2,8 +2,8 @@
 
 use std::sync::OnceLock;
 
-use porepinn_physics::Point;
 use porepinn_physics::quadrature::Gauss;
+use porepinn_physics::{Point, TIME};
 
 use crate::Bounds;
 
@@ -18,18 +18,26 @@ pub(crate) fn gauss(count: usize) -> &'static [(f64, f64)] {
 }
 
 /// Points and weights, in the coordinates of a chart.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Rule {
     pub points: Vec<Point>,
     pub weights: Vec<f64>,
     /// The nodes along each axis, if it is a product of Gauss rules with the first axis fastest.
     pub counts: Option<[usize; 4]>,
+    /// The nodes of a Gauss rule in time, if its points are the same at each of those in turn; else one.
+    pub times: usize,
+}
+
+impl Default for Rule {
+    fn default() -> Self {
+        Self { points: Vec::new(), weights: Vec::new(), counts: None, times: 1 }
+    }
 }
 
 impl Rule {
     pub fn tensor(bounds: &Bounds, counts: [usize; 4]) -> Self {
         let counts = std::array::from_fn(|axis| if bounds.size(axis) > 0.0 { counts[axis] } else { 1 });
-        let corner = Self { points: vec![bounds.high], weights: vec![1.0], counts: None };
+        let corner = Self { points: vec![bounds.high], weights: vec![1.0], ..Self::default() };
         let wide = (0..4).filter(|&axis| bounds.size(axis) > 0.0);
         Self { counts: Some(counts), ..wide.fold(corner, |rule, axis| rule.along(axis, bounds, counts[axis])) }
     }
@@ -44,12 +52,13 @@ impl Rule {
     pub fn along(self, axis: usize, bounds: &Bounds, count: usize) -> Self {
         let (mut product, low, high) = (Self::default(), bounds.low[axis], bounds.high[axis]);
         for &(node, share) in gauss(count) {
-            let (place, width) = if low.is_finite() { (low + node * (high - low), high - low) } else { (high + node.ln(), 1.0) };
+            let (place, width) =
+                if low.is_finite() { (low + node * (high - low), high - low) } else { (high + node.ln(), 1.0) };
             for (mut point, weight) in self.points.iter().copied().zip(&self.weights) {
                 point[axis] = place;
                 product.push(point, weight * share * width);
             }
         }
-        product
+        Self { times: if axis == TIME { count } else { 1 }, ..product }
     }
 }

@@ -17,7 +17,10 @@ const SMALLEST: (f64, f64) = (1e-7, -280.0);
 const MOST_PATCHES: usize = 20_000;
 
 /// A patch that touches a pole's ring is at most this many of its radii wide.
-const GRADING: f64 = 2.5;
+const GRADING: f64 = 1.5;
+
+/// The least depth, in ln r, of a ring that is taken from a central patch.
+const RING: f64 = 3.0;
 
 /// A hole gets its ring at once if that is this many times as wide.
 const SMALL_HOLE: f64 = 4.0;
@@ -29,21 +32,33 @@ pub struct Change {
     pub raise: Degree,
     /// The axes along which to halve it.
     pub split: [bool; 4],
+    /// How far from the middle, as a share of its width, to do so.
+    pub skew: [f64; 4],
     /// Whether to give a pole to each likely singular place that it touches.
     pub singular: bool,
 }
 
 impl Layout<'_> {
+    /// Whether a patch has a field such as a pressure, which is of the size of the others' gradients. It
+    /// may grow like 1/r toward a pole, so that no deep ring could hold it.
+    fn has_multiplier(&self, patch: &Patch) -> bool {
+        patch.layers[0].outputs.iter().any(|&output| self.orders[output].0 < 2)
+    }
+
     /// The halves of a patch along an axis; none if it is too small. A central patch gives a ring and a smaller core.
-    fn halves(&self, poles: &[Pole], patch: &Patch, axis: usize) -> Option<Vec<Patch>> {
+    fn halves(&self, poles: &[Pole], patch: &Patch, axis: usize, skew: f64) -> Option<Vec<Patch>> {
         let (extent, domain) = (patch.extent(), &self.atlas.domain);
         let (at, is_wide) = match patch.pole {
             Some(pole) if axis == 0 && patch.is_central() => {
-                let at = extent.high[0] - (1.5 * (poles[pole].outer().ln() - extent.high[0])).max(3.0);
+                let depth = poles[pole].outer().ln() - extent.high[0];
+                let at = extent.high[0] - if self.has_multiplier(patch) { RING } else { RING.max(1.5 * depth) };
                 (at.max(SMALLEST.1), extent.high[0] > SMALLEST.1)
             }
-            Some(_) if axis < TIME => (extent.low[axis].midpoint(extent.high[axis]), extent.size(axis) > 1e-6),
-            _ => (extent.at(0.5)[axis], extent.size(axis) > (SMALLEST.0 * domain.size(axis)).max(64.0 * domain.margin(axis))),
+            Some(_) if axis < TIME => (extent.at(0.5 + skew)[axis], extent.size(axis) > 1e-6),
+            _ => (
+                extent.at(0.5 + skew)[axis],
+                extent.size(axis) > (SMALLEST.0 * domain.size(axis)).max(64.0 * domain.margin(axis)),
+            ),
         };
         let half = |bounds| {
             let half = self.patch(poles, &patch.zone, patch.pole, bounds, patch.degree())?;
@@ -53,11 +68,19 @@ impl Layout<'_> {
     }
 
     /// Halves patches, again and again, along the axis that `choose` gives for each.
-    fn divide(&self, poles: &[Pole], mut pending: Vec<Patch>, mut choose: impl FnMut(&Patch) -> Option<usize>) -> Vec<Patch> {
+    fn divide(
+        &self,
+        poles: &[Pole],
+        mut pending: Vec<Patch>,
+        mut choose: impl FnMut(&Patch) -> Option<usize>,
+    ) -> Vec<Patch> {
         let mut done = Vec::new();
         pending.reverse();
         while let Some(patch) = pending.pop() {
-            match choose(&patch).filter(|_| done.len() < MOST_PATCHES).and_then(|axis| self.halves(poles, &patch, axis)) {
+            match choose(&patch)
+                .filter(|_| done.len() < MOST_PATCHES)
+                .and_then(|axis| self.halves(poles, &patch, axis, 0.0))
+            {
                 Some(halves) => pending.extend(halves.into_iter().rev()),
                 None => done.push(patch),
             }
@@ -65,12 +88,11 @@ impl Layout<'_> {
         done
     }
 
-    /// The term with the narrowest feature for a box of a patch's coordinates, and how many times too wide that is.
-    fn excess(&self, window: &Window, patch: &Patch, bounds: &Bounds) -> (f64, &str) {
+    /// How many times too wide a box of a patch's coordinates is for the narrowest feature in it.
+    fn excess(&self, window: &Window, patch: &Patch, bounds: &Bounds) -> f64 {
         let bounds = patch.pole.map_or(*bounds, |pole| window.poles[pole].enclose(bounds));
         let own = self.features.iter().zip(&self.problem.places).filter(|(_, place)| place.region == patch.zone.region);
-        let all = own.flat_map(|(features, _)| features.excess(&bounds).into_iter().zip(features.names.iter().map(String::as_str)));
-        all.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default()
+        own.flat_map(|(features, _)| features.excess(&bounds)).fold(0.0, f64::max)
     }
 
     /// Halves patches until their points see every narrow feature. Unless it may halve them in time,
@@ -80,10 +102,18 @@ impl Layout<'_> {
         let choose = |patch: &Patch| {
             let extent = patch.extent();
             let left = |&axis: &usize| {
-                let middle = extent.low[axis].midpoint(extent.high[axis]).max(extent.high[axis] - if patch.is_central() && axis == 0 { 1.0 } else { f64::INFINITY });
-                extent.halves(axis, middle).iter().map(|half| self.excess(window, patch, half).0).sum::<f64>()
+                let middle = extent.low[axis]
+                    .midpoint(extent.high[axis])
+                    .max(extent.high[axis] - if patch.is_central() && axis == 0 { 1.0 } else { f64::INFINITY });
+                // The worse half counts most, or a point would be cut out in ever thinner strips.
+                let [first, second] = extent.halves(axis, middle).map(|half| self.excess(window, patch, &half));
+                first.max(second) + 0.01 * first.min(second)
             };
-            let axes = self.atlas.axes().filter(|_| !is_too_long && self.excess(window, patch, &extent).0 > 1.0);
+            let whole = self.excess(window, patch, &extent);
+            let is_timed = || {
+                extent.halves(TIME, extent.at(0.5)[TIME]).iter().all(|half| self.excess(window, patch, half) < whole)
+            };
+            let axes = self.atlas.axes().filter(|&axis| !is_too_long && whole > 1.0 && (axis != TIME || is_timed()));
             let axis = axes.min_by(|a, b| left(a).total_cmp(&left(b)))?;
             let is_shortest = extent.size(TIME) < SMALLEST.0 * self.atlas.domain.size(TIME);
             is_too_long |= axis == TIME && !in_time && !is_shortest;
@@ -93,11 +123,10 @@ impl Layout<'_> {
         (!is_too_long).then(|| window.with(patches))
     }
 
-    /// A term with a feature that a window's patches are still too wide to see.
-    pub fn unresolved(&self, window: &Window) -> Option<String> {
-        let is_smallest = |patch: &Patch| self.atlas.axes().any(|axis| patch.extent().size(axis) <= 2.0 * SMALLEST.0 * self.atlas.domain.size(axis));
-        let worst = window.patches.iter().filter(|patch| !is_smallest(patch)).map(|patch| self.excess(window, patch, &patch.extent()));
-        worst.filter(|_| window.patches.len() >= MOST_PATCHES).find(|worst| worst.0 > 1.0).map(|worst| worst.1.into())
+    /// Whether narrow features have asked for more patches than they may have.
+    pub fn is_overrun(&self, window: &Window) -> bool {
+        window.patches.len() >= MOST_PATCHES
+            && window.patches.iter().any(|patch| self.excess(window, patch, &patch.extent()) > 1.0)
     }
 
     /// The poles that a patch touches and that the window does not have yet.
@@ -116,27 +145,40 @@ impl Layout<'_> {
     /// Gives a ring to each small hole or zone.
     pub fn ring_holes(&self, window: Window) -> Window {
         let is_small = |pole: &&Pole| pole.radii[0] > 0.0 && pole.outer() > SMALL_HOLE * pole.radii[0];
-        let is_round = |site: &usize| self.cuts.iter().any(|cut| matches!(cut.form, super::cut::Form::Sphere { centre, .. } if centre[..2] == self.sites[*site]));
+        let is_round = |site: &usize| {
+            self.cuts.iter().any(
+                |cut| matches!(cut.form, super::cut::Form::Sphere { centre, .. } if centre[..2] == self.sites[*site]),
+            )
+        };
         let small = (0..self.sites.len()).filter(is_round).filter_map(|site| self.pole(site)).filter(is_small);
         small.fold(window, |window, pole| self.with_pole(window, pole))
     }
 
     fn with_pole(&self, window: Window, pole: &Pole) -> Window {
-        let (poles, ring) = ([&window.poles[..], std::slice::from_ref(pole)].concat(), pole.rims().last().expect("a pole has a rim").extent);
+        let (poles, ring) = (
+            [&window.poles[..], std::slice::from_ref(pole)].concat(),
+            pole.rims().last().expect("a pole has a rim").extent,
+        );
         let is_near = |patch: &Patch| patch.pole.is_none() && patch.extent().touches(&ring);
         let mut near: Vec<_> = window.patches.iter().filter(|patch| is_near(patch)).map(Patch::degree).collect();
         near.sort_by_key(|degree| degree[0].max(degree[1]));
         let Some(&[x, y, _, time]) = near.get(near.len() / 2) else { return window };
-        let mut times: Vec<_> = self.breaks().into_iter().filter(|&time| window.span().0 < time && time < window.span().1).collect();
+        let mut times: Vec<_> =
+            self.breaks().into_iter().filter(|&time| window.span().0 < time && time < window.span().1).collect();
         times.splice(..0, [window.span().0]);
         times.push(window.span().1);
-        let sectors = times.array_windows().flat_map(|&[start, end]| self.sectors(&poles, (start, end), [x.midpoint(y), x.midpoint(y), 0, time]));
+        let sectors = times
+            .array_windows()
+            .flat_map(|&[start, end]| self.sectors(&poles, (start, end), [x.midpoint(y), x.midpoint(y), 0, time]));
         let sectors: Vec<_> = sectors.collect();
         if sectors.is_empty() || window.poles.contains(pole) {
             return window;
         }
         let trim = |patch: &Patch| match is_near(patch) {
-            true => Some(Patch { parents: Vec::new(), ..self.patch(&poles, &patch.zone, None, patch.bounds, patch.degree())? }),
+            true => Some(Patch {
+                parents: Vec::new(),
+                ..self.patch(&poles, &patch.zone, None, patch.bounds, patch.degree())?
+            }),
             false => Some(patch.clone()),
         };
         let rim = pole.rims().last().expect("a pole has a rim");
@@ -152,11 +194,24 @@ impl Layout<'_> {
     /// Makes one change to each patch. All central patches of a pole go deeper together. Also gives
     /// the patch that each came from, unless a pole was added. New patches have no weights.
     pub fn change(&self, window: &Window, changes: &[Change]) -> (Window, Vec<usize>) {
-        let deepens = |patch: &Patch| window.patches.iter().zip(changes).any(|(other, change)| change.split[0] && other.is_central() && other.pole == patch.pole);
+        let deepens = |patch: &Patch| {
+            window
+                .patches
+                .iter()
+                .zip(changes)
+                .any(|(other, change)| change.split[0] && other.is_central() && other.pole == patch.pole)
+        };
         let apply = |(index, (patch, change)): (usize, (&Patch, &Change))| {
-            let mut parts = vec![patch.raised(|_, degree| from_fn(|input| degree[input].saturating_add(change.raise[input])))];
-            for axis in (0..4).filter(|&axis| change.split[axis] || (axis == 0 && patch.is_central() && deepens(patch))) {
-                parts = parts.into_iter().flat_map(|part| self.halves(&window.poles, &part, axis).unwrap_or_else(|| vec![part])).collect();
+            let mut parts =
+                vec![patch.raised(|_, degree| from_fn(|input| degree[input].saturating_add(change.raise[input])))];
+            for axis in (0..4).filter(|&axis| change.split[axis] || (axis == 0 && patch.is_central() && deepens(patch)))
+            {
+                parts = parts
+                    .into_iter()
+                    .flat_map(|part| {
+                        self.halves(&window.poles, &part, axis, change.skew[axis]).unwrap_or_else(|| vec![part])
+                    })
+                    .collect();
             }
             parts.into_iter().map(move |part| (part, index))
         };
@@ -168,7 +223,7 @@ impl Layout<'_> {
 
     fn projection(&self, window: &Window, patch: &Patch, layer: usize) -> (Rule, Moments) {
         let rule = self.rule(&window.poles, patch, &patch.bounds);
-        let moments = Moments::new(&rule, patch.layers[layer].degree, || window.inputs(patch, layer, &rule.points));
+        let moments = Moments::new(&rule, patch.layers[layer].degree, |points| window.inputs(patch, layer, points));
         (rule, moments)
     }
 
@@ -177,7 +232,9 @@ impl Layout<'_> {
         let fit = |patch: &Patch| {
             let of_layer = |layer: usize| {
                 let (rule, moments) = self.projection(window, patch, layer);
-                values(patch, &patch.layers[layer].outputs, &rule.points).into_iter().flat_map(move |values| moments.fit(&values))
+                values(patch, &patch.layers[layer].outputs, &rule.points)
+                    .into_iter()
+                    .flat_map(move |values| moments.fit(&values))
             };
             patch.weights.is_empty().then(|| (0..patch.layers.len()).flat_map(of_layer).collect())
         };
@@ -205,7 +262,8 @@ impl Layout<'_> {
                 *bounds = bounds.with(TIME, start, end);
             }
             for layer in patch.layers.iter_mut().filter(|layer| layer.degree[TIME] > 0) {
-                (layer.centre[TIME], layer.matrix[TIME][TIME], layer.degree[TIME]) = (start.midpoint(end), 2.0 / (end - start), degree);
+                (layer.centre[TIME], layer.matrix[TIME][TIME], layer.degree[TIME]) =
+                    (start.midpoint(end), 2.0 / (end - start), degree);
             }
             patch.zone.witness[TIME] = patch.bounds.at(0.47)[TIME];
             patch.zone.signs = self.atlas.switches.signs(&patch.zone.witness).collect();
@@ -219,19 +277,27 @@ impl Layout<'_> {
         let (&parent, earlier) = first.parents.split_last()?;
         let is_pair = first.parents == second.parents && first.zone == second.zone && first.pole == second.pole;
         let degree = from_fn(|input| first.degree()[input].max(second.degree()[input]));
-        let whole = (is_pair && !first.is_central()).then(|| self.patch(&window.poles, &first.zone, first.pole, parent, degree))??;
-        (self.excess(window, &whole, &whole.extent()).0 <= 1.0).then(|| Patch { parents: earlier.to_vec(), ..whole })
+        let whole = (is_pair && !first.is_central())
+            .then(|| self.patch(&window.poles, &first.zone, first.pole, parent, degree))??;
+        (self.excess(window, &whole, &whole.extent()) <= 1.0).then(|| Patch { parents: earlier.to_vec(), ..whole })
     }
 
     /// The mean square by which each output of a window misses the nearest one on a patch.
     pub fn misfit(&self, window: &Window, patch: &Patch) -> Vec<(usize, f64)> {
         let (rule, moments) = self.projection(window, patch, 0);
-        let jets: Vec<_> = patch.layers[0].outputs.iter().map(|&output| Jet { side: 0, output, order: [0; 4] }).collect();
+        let jets: Vec<_> =
+            patch.layers[0].outputs.iter().map(|&output| Jet { side: 0, output, order: [0; 4] }).collect();
         let values = window.values(patch.zone.region, patch.pole.map(|pole| &window.poles[pole]), &rule.points, &jets);
         let trace = window.trace(patch, &rule.points, jets.iter().copied());
         let miss = |(jet, values): (&Jet, Vec<f64>)| {
-            let fit = trace.layers[0].as_ref().map(|features| features.values(&moments.fit(&values), [[0; 4]].into_iter()).concat());
-            let squares = values.iter().zip(fit.unwrap_or_default()).zip(&rule.weights).map(|((a, b), weight)| weight * (a - b).powi(2));
+            let fit = trace.layers[0]
+                .as_ref()
+                .map(|features| features.values(&moments.fit(&values), [[0; 4]].into_iter()).concat());
+            let squares = values
+                .iter()
+                .zip(fit.unwrap_or_default())
+                .zip(&rule.weights)
+                .map(|((a, b), weight)| weight * (a - b).powi(2));
             (jet.output, squares.sum::<f64>() / rule.weights.iter().sum::<f64>())
         };
         jets.iter().zip(values).map(miss).collect()

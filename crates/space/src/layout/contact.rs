@@ -53,7 +53,7 @@ impl Face {
         edge.rule.weights.truncate(count);
         edge.rule.points.iter_mut().for_each(|point| point[TIME] = start);
         edge.rule.counts.iter_mut().for_each(|counts| counts[TIME] = 1);
-        edge.degree[TIME] = 0;
+        (edge.degree[TIME], edge.rule.times) = (0, 1);
         edge
     }
 }
@@ -80,8 +80,16 @@ impl Layout<'_> {
     }
 
     /// A `side` of a patch's box, which faces along an axis by `sign`, where the patch has it and a `neighbour` too.
-    fn side(&self, window: &Window, patch: &Patch, side: Bounds, (axis, sign): (usize, f64), neighbour: Option<(&Patch, Point)>) -> Option<Face> {
-        let both = || [(patch, [0.0; 4], -sign)].into_iter().chain(neighbour.map(|(other, shift)| (other, shift, sign)));
+    fn side(
+        &self,
+        window: &Window,
+        patch: &Patch,
+        side: Bounds,
+        (axis, sign): (usize, f64),
+        neighbour: Option<(&Patch, Point)>,
+    ) -> Option<Face> {
+        let both =
+            || [(patch, [0.0; 4], -sign)].into_iter().chain(neighbour.map(|(other, shift)| (other, shift, sign)));
         let degree = from_fn(|axis| both().map(|(patch, ..)| patch.degree()[axis]).max().unwrap_or(0));
         let mut rule = Rule::tensor(&side, counts(degree, false));
         if both().any(|(patch, ..)| patch.trimmed.is_some()) {
@@ -92,7 +100,8 @@ impl Layout<'_> {
                 })
             };
             let reach = from_fn(|other| if other == axis { 16.0 * patch.bounds.margin(axis) } else { 0.0 });
-            rule = Scan::new(side, &self.cuts_in(&window.poles, &side.grown(&reach))).volume(counts(degree, true), keep);
+            rule =
+                Scan::new(side, &self.cuts_in(&window.poles, &side.grown(&reach))).volume(counts(degree, true), keep);
         }
         let normals = rule.points.iter().map(|point| normal(patch, axis, sign, point)).collect();
         let mut face = Face::new(window, patch, Sheet { axis, rule, normals }, degree)?;
@@ -102,7 +111,9 @@ impl Layout<'_> {
 
     /// The arcs of a pole's rim that a patch about it shares with a patch outside its ring.
     fn rim(&self, window: &Window, patch: &Patch, other: &Patch) -> Vec<Face> {
-        let (Some(pole), Bounds { low, high }) = (patch.pole.map(|pole| &window.poles[pole]), patch.bounds) else { return Vec::new() };
+        let (Some(pole), Bounds { low, high }) = (patch.pole.map(|pole| &window.poles[pole]), patch.bounds) else {
+            return Vec::new();
+        };
         let times = (low[TIME].max(other.bounds.low[TIME]), high[TIME].min(other.bounds.high[TIME]));
         let mut degree: Degree = from_fn(|axis| patch.degree()[axis].max(other.degree()[axis]));
         degree[1] = degree[1].max(other.degree()[0]);
@@ -112,7 +123,8 @@ impl Layout<'_> {
                 continue;
             }
             let mut angles = vec![low[1], high[1]];
-            for (axis, end) in [0, 1].into_iter().flat_map(|axis| [(axis, other.bounds.low), (axis, other.bounds.high)]) {
+            for (axis, end) in [0, 1].into_iter().flat_map(|axis| [(axis, other.bounds.low), (axis, other.bounds.high)])
+            {
                 let half = ((end[axis] - pole.centre[axis]) / radius).acos();
                 let crossings = [-half, half].map(|angle| pole.turn(angle + axis as f64 * PI / 2.0));
                 angles.extend(crossings.into_iter().filter(|angle| (low[1]..high[1]).contains(angle)));
@@ -122,7 +134,11 @@ impl Layout<'_> {
                 let arc = Bounds { low: [depth, from, 0.0, times.0], high: [depth, to, 0.0, times.1] };
                 let middle = arc.at(0.47);
                 let is_shared = other.bounds.contains(&pole.to_plane(&middle))
-                    && self.holds(&window.poles, &other.zone, &pole.to_plane(&moved(&middle, &[sign * 1e-6, 0.0, 0.0, 0.0])));
+                    && self.holds(
+                        &window.poles,
+                        &other.zone,
+                        &pole.to_plane(&moved(&middle, &[sign * 1e-6, 0.0, 0.0, 0.0])),
+                    );
                 let rule = if is_shared { Rule::tensor(&arc, counts(degree, false)) } else { Rule::default() };
                 let normals = rule.points.iter().map(|point| normal(patch, 0, sign, point)).collect();
                 faces.extend(Face::new(window, patch, Sheet { axis: 0, rule, normals }, degree));
@@ -165,11 +181,19 @@ impl Layout<'_> {
         }
         match flat[..] {
             [axis] => {
-                let (at, sign) = if far.high[axis] > own.high[axis] + gaps[axis] { (own.high[axis], 1.0) } else { (own.low[axis], -1.0) };
-                self.side(window, patch, common.with(axis, at, at), (axis, sign), Some((other, shift))).into_iter().collect()
+                let (at, sign) = if far.high[axis] > own.high[axis] + gaps[axis] {
+                    (own.high[axis], 1.0)
+                } else {
+                    (own.low[axis], -1.0)
+                };
+                self.side(window, patch, common.with(axis, at, at), (axis, sign), Some((other, shift)))
+                    .into_iter()
+                    .collect()
             }
             [] if patch.trimmed.is_some() => {
-                let mut faces = self.sheets(window, patch, common, other.degree(), |point| self.has(window, other, &moved(point, &shift)));
+                let mut faces = self.sheets(window, patch, common, other.degree(), |point| {
+                    self.has(window, other, &moved(point, &shift))
+                });
                 faces.iter_mut().flat_map(|face| &mut face.beyond).for_each(|point| *point = moved(point, &shift));
                 faces
             }
@@ -178,9 +202,19 @@ impl Layout<'_> {
     }
 
     /// The parts of cuts in a box at which a patch ends, and beyond which points pass a test.
-    fn sheets(&self, window: &Window, patch: &Patch, bounds: Bounds, least: Degree, is_beyond: impl Fn(&Point) -> bool) -> Vec<Face> {
-        let (degree, cuts) = (from_fn(|axis| patch.degree()[axis].max(least[axis])), self.cuts_in(&window.poles, &bounds));
-        let is_face = |near: &Point, far: &Point| self.has(window, patch, near) && !self.has(window, patch, far) && is_beyond(far);
+    fn sheets(
+        &self,
+        window: &Window,
+        patch: &Patch,
+        bounds: Bounds,
+        least: Degree,
+        is_beyond: impl Fn(&Point) -> bool,
+    ) -> Vec<Face> {
+        let (degree, cuts) =
+            (from_fn(|axis| patch.degree()[axis].max(least[axis])), self.cuts_in(&window.poles, &bounds));
+        let is_face = |near: &Point, far: &Point| {
+            self.has(window, patch, near) && !self.has(window, patch, far) && is_beyond(far)
+        };
         let sheets = Scan::new(bounds, &cuts).sheets(counts(degree, true), is_face);
         sheets.into_iter().filter_map(|sheet| Face::new(window, patch, sheet, degree)).collect()
     }
@@ -190,9 +224,17 @@ impl Layout<'_> {
         let (bounds, shape) = (patch.bounds, &self.problem.regions[patch.zone.region].shape);
         let gaps = window.margins();
         let is_on_cut = |axis: usize, side: &Bounds| match patch.pole.map(|pole| &window.poles[pole]) {
-            Some(pole) if axis == 0 => side.low[0].is_finite() && pole.radii.iter().any(|radius| radius.ln() == side.low[0]),
-            Some(pole) => pole.angles.iter().any(|angle| [0.0, TAU].contains(&(side.low[1] - angle)) || side.low[1] == angle + TAU),
-            None => self.cuts.iter().any(|cut| cut.aligned().is_some_and(|own| own.0 == axis) && cut.extent.grown(&gaps).touches(side)),
+            Some(pole) if axis == 0 => {
+                side.low[0].is_finite() && pole.radii.iter().any(|radius| radius.ln() == side.low[0])
+            }
+            Some(pole) => pole
+                .angles
+                .iter()
+                .any(|angle| [0.0, TAU].contains(&(side.low[1] - angle)) || side.low[1] == angle + TAU),
+            None => self
+                .cuts
+                .iter()
+                .any(|cut| cut.aligned().is_some_and(|own| own.0 == axis) && cut.extent.grown(&gaps).touches(side)),
         };
         let mut faces = Vec::new();
         for axis in self.atlas.axes().filter(|&axis| axis != TIME) {

@@ -21,7 +21,7 @@ const SECTOR: (f64, f64) = (2.4, 2.5);
 const SLANTED: f64 = 3.0;
 
 /// The share of a pole's radius within which errors count less and less, for a pressure may be unbounded there.
-const CORE: f64 = 1e-4;
+const CORE: f64 = 1e-3;
 
 /// The nodes along each axis of a rule that only has to find a patch's shape.
 const OUTLINE: [usize; 4] = [6; 4];
@@ -42,7 +42,8 @@ fn turn(layer: &mut Layer, rule: &Rule) {
     let (x, y) = (mean(&|p| p[0]), mean(&|p| p[1]));
     let (across, apart) = (mean(&|p| (p[0] - x) * (p[1] - y)), mean(&|p| (p[0] - x).powi(2) - (p[1] - y).powi(2)));
     let (sin, cos) = ((2.0 * across).atan2(apart) / 2.0).sin_cos();
-    let turned = Bounds::around(rule.points.iter().map(scaled).map(|[x, y]| [cos * x + sin * y, cos * y - sin * x, 0.0, 0.0]));
+    let turned =
+        Bounds::around(rule.points.iter().map(scaled).map(|[x, y]| [cos * x + sin * y, cos * y - sin * x, 0.0, 0.0]));
     if SLANTED * turned.size(0) * turned.size(1) < 4.0 && turned.size(1) > 0.0 {
         let (middle, [a, b]) = (turned.at(0.5), [layer.matrix[0][0], layer.matrix[1][1]]);
         layer.centre[0] += (cos * middle[0] - sin * middle[1]) / a;
@@ -72,17 +73,30 @@ impl Layout<'_> {
         if patch.trimmed.is_none() {
             return Rule::tensor(bounds, counts);
         }
-        let rule = Scan::new(*bounds, &self.cuts_in(poles, bounds)).volume(counts, |point| self.holds(poles, &patch.zone, point));
+        let rule = Scan::new(*bounds, &self.cuts_in(poles, bounds))
+            .volume(counts, |point| self.holds(poles, &patch.zone, point));
         Rule { counts: None, ..rule }
     }
 
     /// The patch that a box makes of a zone, with no weights; none if they do not meet.
-    pub(super) fn patch(&self, poles: &[Pole], zone: &Zone, pole: Option<usize>, bounds: Bounds, degree: Degree) -> Option<Patch> {
+    pub(super) fn patch(
+        &self,
+        poles: &[Pole],
+        zone: &Zone,
+        pole: Option<usize>,
+        bounds: Bounds,
+        degree: Degree,
+    ) -> Option<Patch> {
         let cuts = if pole.is_some() { Vec::new() } else { self.cuts_in(poles, &bounds) };
         let is_held = |point: &Point| pole.is_some() || self.holds(poles, zone, point);
-        let rule = (!cuts.is_empty()).then(|| Scan::new(bounds, &cuts).volume(OUTLINE, is_held)).filter(|rule| rule.counts.is_none());
-        let spatial = |bounds: &Bounds| (0..TIME).map(|axis| bounds.size(axis)).filter(|&size| size > 0.0).product::<f64>();
-        let volume = rule.as_ref().map_or(spatial(&bounds), |rule| rule.weights.iter().sum::<f64>() / if bounds.size(TIME) > 0.0 { bounds.size(TIME) } else { 1.0 });
+        let rule = (!cuts.is_empty())
+            .then(|| Scan::new(bounds, &cuts).volume(OUTLINE, is_held))
+            .filter(|rule| rule.counts.is_none());
+        let spatial =
+            |bounds: &Bounds| (0..TIME).map(|axis| bounds.size(axis)).filter(|&size| size > 0.0).product::<f64>();
+        let volume = rule.as_ref().map_or(spatial(&bounds), |rule| {
+            rule.weights.iter().sum::<f64>() / if bounds.size(TIME) > 0.0 { bounds.size(TIME) } else { 1.0 }
+        });
         if rule.as_ref().map_or(!is_held(&bounds.at(0.47)), |_| volume < 1e-14 * spatial(&bounds)) {
             return None;
         }
@@ -113,14 +127,24 @@ impl Layout<'_> {
             if network.inputs.len() < axes { &mut lasting } else { &mut layer }.outputs.extend(network.outputs.clone());
         }
         let layers = [layer, lasting].into_iter().filter(|layer| !layer.outputs.is_empty()).collect();
-        Some(Patch { zone: zone.clone(), pole, bounds, trimmed, measure, layers, weights: Vec::new(), parents: Vec::new() })
+        Some(Patch {
+            zone: zone.clone(),
+            pole,
+            bounds,
+            trimmed,
+            measure,
+            layers,
+            weights: Vec::new(),
+            parents: Vec::new(),
+        })
     }
 
     /// Where a box must be divided: at a cut across an axis, at the end of one that lies along its side,
     /// or in the middle if a level set may have a loop in it.
     fn division(&self, bounds: &Bounds, may_halve: bool) -> Option<(usize, f64)> {
         let gaps: Point = from_fn(|axis| 4.0 * self.atlas.domain.margin(axis));
-        let is_inside = |&(axis, at): &(usize, f64)| at > bounds.low[axis] + gaps[axis] && at < bounds.high[axis] - gaps[axis];
+        let is_inside =
+            |&(axis, at): &(usize, f64)| at > bounds.low[axis] + gaps[axis] && at < bounds.high[axis] - gaps[axis];
         let (mut places, wider) = (Vec::new(), bounds.grown(&gaps));
         for cut in &self.cuts {
             let Some(((axis, at), part)) = cut.aligned().zip(cut.extent.common(&wider)) else { continue };
@@ -149,7 +173,7 @@ impl Layout<'_> {
     }
 
     /// The fewest patches that respect every cut, over a span of time. They have no weights.
-    pub fn cover(&self, (start, end): (f64, f64), degree: Degree) -> Window {
+    pub fn cover(&self, (start, end): (f64, f64), degree: Degree, parameters: &[f64]) -> Window {
         let degree = from_fn(|axis| if self.atlas.domain.size(axis) > 0.0 { degree[axis] } else { 0 });
         let mut patches = Vec::new();
         for region in 0..self.problem.regions.len() {
@@ -166,21 +190,24 @@ impl Layout<'_> {
                         let ends = [0, 1].map(|axis| [cut.extent.low[axis], cut.extent.high[axis]]);
                         let rises = usize::from(normal[0] * normal[1] < 0.0);
                         let inner = bounds.grown(&from_fn(|axis| if axis < 2 { -bounds.margin(axis) } else { 0.0 }));
-                        let ends_inside = (0..2).any(|end| inner.contains(&[ends[0][end], ends[1][end ^ rises ^ 1], 0.0, start]));
+                        let ends_inside =
+                            (0..2).any(|end| inner.contains(&[ends[0][end], ends[1][end ^ rises ^ 1], 0.0, start]));
                         (ends[0][0].is_finite() && !ends_inside).then_some((through, normal))
                     }
                     _ => None,
                 };
                 let (sides, mut zones): (Vec<_>, Vec<Zone>) = (cuts.iter().filter_map(side).collect(), Vec::new());
                 Scan::new(bounds, &cuts).volume(OUTLINE, |point| {
-                    let is_new = |zone: &Zone| zones.iter().all(|known| (&known.signs, &known.sides) != (&zone.signs, &zone.sides));
+                    let is_new = |zone: &Zone| {
+                        zones.iter().all(|known| (&known.signs, &known.sides) != (&zone.signs, &zone.sides))
+                    };
                     zones.extend(self.zone(region, point, &sides).filter(is_new));
                     false
                 });
                 patches.extend(zones.iter().filter_map(|zone| self.patch(&[], zone, None, bounds, degree)));
             }
         }
-        Window::new(self.atlas.clone(), self.problem.values(), Vec::new(), patches)
+        Window::new(self.atlas.clone(), parameters.to_vec(), Vec::new(), patches)
     }
 
     /// The first patches about the last of the poles.
@@ -195,7 +222,8 @@ impl Layout<'_> {
             ends.array_windows().flat_map(parts).collect()
         };
         let mut depths: Vec<_> = pole.radii.iter().map(|radius| radius.ln()).collect();
-        let core = (pole.radii[0] == 0.0).then(|| [std::mem::replace(&mut depths[0], pole.radii[1].ln() - 2.0), depths[0]]);
+        let core =
+            (pole.radii[0] == 0.0).then(|| [std::mem::replace(&mut depths[0], pole.radii[1].ln() - 2.0), depths[0]]);
         let (rings, mut patches) = (divide(depths, SECTOR.1), Vec::new());
         for [from, to] in divide([&pole.angles[..], &[pole.angles[0] + TAU]].concat(), SECTOR.0) {
             for &[inner, outer] in core.iter().chain(&rings) {

@@ -14,9 +14,15 @@ const STRETCHES: usize = 8;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Form {
-    Plane { through: Point, normal: Point },
+    Plane {
+        through: Point,
+        normal: Point,
+    },
     /// Round in the cut's axes.
-    Sphere { centre: Point, radius: f64 },
+    Sphere {
+        centre: Point,
+        radius: f64,
+    },
     /// The zero set of a function, with its gradient.
     Level(Arc<[Formulas; 2]>),
 }

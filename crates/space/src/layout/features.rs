@@ -32,9 +32,7 @@ enum Kind {
 #[derive(Clone, Debug)]
 pub(crate) struct Features {
     /// Where the place lies.
-    pub extent: Bounds,
-    /// The term that each belongs to.
-    pub names: Vec<String>,
+    extent: Bounds,
     arguments: Formulas,
     kinds: Vec<Kind>,
     /// Each argument's range over the whole place.
@@ -42,9 +40,9 @@ pub(crate) struct Features {
 }
 
 impl Features {
-    pub fn new<'a>(terms: impl Iterator<Item = (&'a str, Expr)>, extent: Bounds) -> Self {
-        let (mut names, mut arguments, mut kinds) = (Vec::new(), Vec::new(), Vec::new());
-        for (name, term) in terms {
+    pub fn new(terms: impl Iterator<Item = Expr>, extent: Bounds) -> Self {
+        let (mut arguments, mut kinds) = (Vec::new(), Vec::new());
+        for term in terms {
             for node in Expr::walk(&[term], |_| false) {
                 let (argument, kind) = match node.node() {
                     Node::Unary(Unary::Exp, a) => (a, Kind::Exponential),
@@ -60,14 +58,13 @@ impl Features {
                     _ => continue,
                 };
                 if axes_of(argument).is_some_and(|axes| !axes.is_empty()) && !arguments.contains(&argument) {
-                    names.push(name.into());
                     arguments.push(argument);
                     kinds.push(kind);
                 }
             }
         }
         let arguments = Formulas::new(arguments);
-        Self { ranges: arguments.over(&extent), extent, names, arguments, kinds }
+        Self { ranges: arguments.over(&extent), extent, arguments, kinds }
     }
 
     /// How many times too wide a box is for each function; below one it is narrow enough.

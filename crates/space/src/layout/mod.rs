@@ -36,6 +36,8 @@ pub struct Layout<'a> {
     pub atlas: Arc<Atlas>,
     /// Each term as an expression of outputs and of the fitted parameters.
     pub(crate) terms: Vec<Expr>,
+    /// The highest derivative of each output in the equations, in space and in time.
+    pub(crate) orders: Vec<(u8, u8)>,
     cuts: Vec<Cut>,
     /// By place.
     features: Vec<Features>,
@@ -68,18 +70,35 @@ fn steps(expr: Expr) -> Vec<(Expr, Expr)> {
 fn check_jumps(problem: &Problem, term: &Term, expr: Expr, extent: &Bounds) -> Result<(), Error> {
     let values = problem.values();
     let guess = |symbol| if let Symbol::Parameter(index) = symbol { Some(values[index].into()) } else { None };
-    let is_met = |argument: Expr| axes_of(argument).is_some_and(|axes| !axes.is_empty()) && changes_sign(argument, extent);
-    if let Some((step, _)) = steps(expr).into_iter().find(|(_, a)| axes_of(*a).is_none() && is_met(a.substitute(guess))) {
-        return Err(refuse(problem, term, step, "whose place depends on a fitted parameter; fix that parameter, or smooth the jump with tanh"));
+    let is_met =
+        |argument: Expr| axes_of(argument).is_some_and(|axes| !axes.is_empty()) && changes_sign(argument, extent);
+    if let Some((step, _)) = steps(expr).into_iter().find(|(_, a)| axes_of(*a).is_none() && is_met(a.substitute(guess)))
+    {
+        return Err(refuse(
+            problem,
+            term,
+            step,
+            "whose place depends on a fitted parameter; fix that parameter, or smooth the jump with tanh",
+        ));
     }
     let flux = |node: Expr| if let Node::Binary(Binary::Jump, flux, _) = node.node() { Some(flux) } else { None };
     let fluxes = |expr: Expr| Expr::walk(&[expr], |_| false).into_iter().filter_map(flux);
     for outer in fluxes(expr).filter(|_| term.role == Role::Equation) {
         if let Some((step, _)) = steps(outer).into_iter().find(|(_, argument)| jets_of(*argument).next().is_some()) {
-            return Err(refuse(problem, term, step, "which moves with the solution and is differentiated; smooth it with tanh"));
+            return Err(refuse(
+                problem,
+                term,
+                step,
+                "which moves with the solution and is differentiated; smooth it with tanh",
+            ));
         }
         if let Some((step, _)) = fluxes(outer).flat_map(steps).find(|(_, argument)| is_met(*argument)) {
-            return Err(refuse(problem, term, step, "which is differentiated twice; write the term as div(k*grad(p)), or make a field of the product"));
+            return Err(refuse(
+                problem,
+                term,
+                step,
+                "which is differentiated twice; write the term as div(k*grad(p)), or make a field of the product",
+            ));
         }
     }
     Ok(())
@@ -88,11 +107,15 @@ fn check_jumps(problem: &Problem, term: &Term, expr: Expr, extent: &Bounds) -> R
 /// A box around a place, with time.
 fn extent(problem: &Problem, place: usize) -> Bounds {
     let (place, (start, end)) = (&problem.places[place], problem.axes.time.unwrap_or_default());
-    let (region, facets) = (Bounds::from(problem.bounds(place.region)), place.surface().into_iter().flat_map(Surface::facets));
+    let (region, facets) =
+        (Bounds::from(problem.bounds(place.region)), place.surface().into_iter().flat_map(Surface::facets));
     let space = match place.locus {
         Locus::Pinned(point) => (point, point).into(),
         Locus::Periodic(..) => region,
-        _ => facets.filter_map(|facet| Bounds::from(facet.bounds()).with(TIME, start, end).common(&region)).reduce(|a, b| a.hull(&b)).unwrap_or(region),
+        _ => facets
+            .filter_map(|facet| Bounds::from(facet.bounds()).with(TIME, start, end).common(&region))
+            .reduce(|a, b| a.hull(&b))
+            .unwrap_or(region),
     };
     space.with(TIME, start, if matches!(place.locus, Locus::Initial) { start } else { end })
 }
@@ -103,7 +126,9 @@ impl<'a> Layout<'a> {
         let mut layout = Self::whole(problem, ansatz);
         let (domain, dimension) = (layout.atlas.domain, problem.axes.dimension());
         let boundaries = problem.regions.iter().map(|region| Surface::whole(&region.shape));
-        layout.cuts = boundaries.flat_map(|surface| surface.facets().map(|facet| Cut::of(facet, dimension)).collect::<Vec<_>>()).collect();
+        layout.cuts = boundaries
+            .flat_map(|surface| surface.facets().map(|facet| Cut::of(facet, dimension)).collect::<Vec<_>>())
+            .collect();
         let mut found = Vec::new();
         for (term, expr) in problem.terms.iter().zip(&mut layout.terms) {
             let extent = extent(problem, term.place);
@@ -127,19 +152,23 @@ impl<'a> Layout<'a> {
             for switch in Expr::walk(&[*expr], |_| false).into_iter().filter_map(argument) {
                 let is_data = axes_of(switch).is_some_and(|axes| !axes.is_empty());
                 if is_data && !found.contains(&switch) && changes_sign(switch, &domain) {
-                    let often = || refuse(problem, term, switch.step(), "which changes too often to be followed; smooth it, or average it");
-                    layout.cuts.extend(switches::cuts(switch, &domain).ok_or_else(often)?.into_iter().filter(|cut| cut.meets(&domain)));
+                    let often = || {
+                        refuse(
+                            problem,
+                            term,
+                            switch.step(),
+                            "which changes too often to be followed; smooth it, or average it",
+                        )
+                    };
+                    layout.cuts.extend(
+                        switches::cuts(switch, &domain).ok_or_else(often)?.into_iter().filter(|cut| cut.meets(&domain)),
+                    );
                     found.push(switch);
                 }
             }
         }
         layout.atlas = Arc::new(Atlas::new(layout.atlas.ansatz.clone(), domain, found));
-        let features = |place| {
-            let own = problem.terms.iter().zip(&layout.terms).filter(|(term, _)| term.place == place);
-            let guess = |symbol| if let Symbol::Parameter(index) = symbol { Some(problem.parameters[index].value.into()) } else { None };
-            Features::new(own.map(|(term, expr)| (term.name.as_str(), expr.substitute(guess))), extent(problem, place))
-        };
-        layout.features = (0..problem.places.len()).map(features).collect();
+        layout.find_features(&problem.values());
         if dimension == 2 {
             layout.sites = pole::sites(&layout.cuts, &domain);
             layout.poles = layout.sites.iter().map(|_| OnceLock::new()).collect();
@@ -147,15 +176,55 @@ impl<'a> Layout<'a> {
         Ok(layout)
     }
 
+    /// Finds the narrow features anew, for other values of the parameters.
+    pub fn find_features(&mut self, parameters: &[f64]) {
+        let problem = self.problem;
+        let features = |place| {
+            let own = problem.terms.iter().zip(&self.terms).filter(|(term, _)| term.place == place);
+            let guess =
+                |symbol| if let Symbol::Parameter(index) = symbol { Some(parameters[index].into()) } else { None };
+            Features::new(own.map(|(_, expr)| expr.substitute(guess)), extent(problem, place))
+        };
+        self.features = (0..problem.places.len()).map(features).collect();
+    }
+
     /// A layout that knows of nothing but the regions, for one patch in each.
     pub fn whole(problem: &'a Problem, ansatz: Ansatz) -> Self {
         let fixed = |symbol| match symbol {
-            Symbol::Parameter(index) if !problem.parameters[index].fitted => Some(problem.parameters[index].value.into()),
+            Symbol::Parameter(index) if !problem.parameters[index].fitted => {
+                Some(problem.parameters[index].value.into())
+            }
             _ => None,
         };
-        let terms = problem.terms.iter().map(|term| ansatz.apply(term.residual - term.source).substitute(fixed)).collect();
+        let terms: Vec<_> =
+            problem.terms.iter().map(|term| ansatz.apply(term.residual - term.source).substitute(fixed)).collect();
+        let mut orders = vec![(0, 0); ansatz.outputs()];
+        for symbol in Expr::symbols(&terms) {
+            if let Symbol::Output(output, [x, y, z, time]) = symbol {
+                orders[output] = ((x + y + z).max(orders[output].0), time.max(orders[output].1));
+            }
+        }
         let atlas = Arc::new(Atlas::new(ansatz, problem.joint_bounds(0..problem.regions.len()).into(), Vec::new()));
-        Self { problem, atlas, terms, cuts: Vec::new(), features: Vec::new(), sites: Vec::new(), poles: Vec::new() }
+        Self {
+            problem,
+            atlas,
+            terms,
+            orders,
+            cuts: Vec::new(),
+            features: Vec::new(),
+            sites: Vec::new(),
+            poles: Vec::new(),
+        }
+    }
+
+    /// Whether the problem has initial conditions.
+    pub fn has_start(&self) -> bool {
+        self.problem.terms.iter().any(|term| matches!(self.problem.places[term.place].locus, Locus::Initial))
+    }
+
+    /// Whether no term has a second derivative in time.
+    pub fn is_first_order(&self) -> bool {
+        self.orders.iter().all(|order| order.1 < 2)
     }
 
     /// Whether some jump moves in time, so that no set of patches suits every window.
@@ -165,7 +234,8 @@ impl<'a> Layout<'a> {
 
     /// The times at which data jump or bend, then the last time.
     pub fn breaks(&self) -> Vec<f64> {
-        let (domain, timed) = (&self.atlas.domain, self.cuts.iter().filter_map(Cut::aligned).filter(|cut| cut.0 == TIME));
+        let (domain, timed) =
+            (&self.atlas.domain, self.cuts.iter().filter_map(Cut::aligned).filter(|cut| cut.0 == TIME));
         let mut times: Vec<_> = timed.map(|cut| cut.1).chain([domain.high[TIME]]).collect();
         times.sort_by(f64::total_cmp);
         times.dedup_by(|next, last| *next - *last < domain.margin(TIME));
@@ -177,10 +247,15 @@ impl<'a> Layout<'a> {
         let is_clear = |pole: &Pole| {
             let ring = pole.rims().last().map_or(Bounds::ALL, |rim| rim.extent);
             self.problem.places.iter().all(|place| match &place.locus {
-                Locus::Periodic(surface, shift) => surface.facets().map(|facet| Cut::of(facet, 2).extent).all(|side| !side.touches(&ring) && !side.shifted(shift).touches(&ring)),
+                Locus::Periodic(surface, shift) => surface
+                    .facets()
+                    .map(|facet| Cut::of(facet, 2).extent)
+                    .all(|side| !side.touches(&ring) && !side.shifted(shift).touches(&ring)),
                 _ => true,
             })
         };
-        self.poles[site].get_or_init(|| Pole::about(self.sites[site], &self.sites, &self.cuts, &self.atlas.domain).filter(is_clear)).as_ref()
+        self.poles[site]
+            .get_or_init(|| Pole::about(self.sites[site], &self.sites, &self.cuts, &self.atlas.domain).filter(is_clear))
+            .as_ref()
     }
 }

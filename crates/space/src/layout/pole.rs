@@ -60,7 +60,8 @@ impl Pole {
     /// A box of the plane around a box of the chart.
     pub(crate) fn enclose(&self, Bounds { low, high }: &Bounds) -> Bounds {
         let quarters = (-8..16).map(|k| f64::from(k) * PI / 2.0).filter(|angle| (low[1]..high[1]).contains(angle));
-        let corners = quarters.chain([low[1], high[1]]).flat_map(|angle| [low, high].map(|end| [end[0], angle, 0.0, end[TIME]]));
+        let corners =
+            quarters.chain([low[1], high[1]]).flat_map(|angle| [low, high].map(|end| [end[0], angle, 0.0, end[TIME]]));
         Bounds::around(corners.map(|corner| self.to_plane(&corner)))
     }
 
@@ -83,20 +84,24 @@ impl Pole {
                 Form::Sphere { .. } => limits.push((cut.value(&point).abs(), REACH.0)),
                 Form::Plane { normal, .. } => {
                     let (height, along) = (cut.value(&point), [-normal[1], normal[0]]);
-                    let reach = |end: &Point, axis: usize| (end[axis] - site[axis] + height * normal[axis]) / along[axis];
+                    let reach =
+                        |end: &Point, axis: usize| (end[axis] - site[axis] + height * normal[axis]) / along[axis];
                     let axis = usize::from(along[1].abs() > along[0].abs());
                     let (a, b) = (reach(&cut.extent.low, axis), reach(&cut.extent.high, axis));
                     let distance = height.hypot(a.min(b).max(-a.max(b)).max(0.0));
                     if height.abs() < gap {
                         let rays = [(a.min(b), a.max(b), 1.0), (-a.max(b), -a.min(b), -1.0)].into_iter();
-                        angles.extend(rays.map(|(from, to, sign)| (from, to, (sign * along[1]).atan2(sign * along[0]))));
+                        angles
+                            .extend(rays.map(|(from, to, sign)| (from, to, (sign * along[1]).atan2(sign * along[0]))));
                     } else {
                         limits.push((distance, REACH.1));
                     }
                 }
                 Form::Level(_) => {
-                    let mut reaches = (0..40).map(|halvings| domain.size(0).max(domain.size(1)) / f64::from(halvings).exp2());
-                    let is_clear = |&reach: &f64| !cut.meets(&Bounds::from((point, point)).grown(&[reach, reach, 0.0, 0.0]));
+                    let mut reaches =
+                        (0..40).map(|halvings| domain.size(0).max(domain.size(1)) / f64::from(halvings).exp2());
+                    let is_clear =
+                        |&reach: &f64| !cut.meets(&Bounds::from((point, point)).grown(&[reach, reach, 0.0, 0.0]));
                     limits.push((reaches.find(is_clear).unwrap_or(0.0), REACH.1));
                 }
             }
@@ -111,9 +116,12 @@ impl Pole {
             from < inner + gap && to > inner + gap
         });
         let farthest = domain.size(0).max(domain.size(1));
-        let mut outer = limits.iter().map(|(distance, share)| inner + share * (distance - inner)).fold(farthest, f64::min);
+        let mut outer =
+            limits.iter().map(|(distance, share)| inner + share * (distance - inner)).fold(farthest, f64::min);
         // A circle near the outer one would leave a sliver, and the ring may not cross the outermost.
-        while let Some(&next) = radii.iter().find(|&&radius| radius > inner && (outer..THINNEST * outer).contains(&radius) ) {
+        while let Some(&next) =
+            radii.iter().find(|&&radius| radius > inner && (outer..THINNEST * outer).contains(&radius))
+        {
             outer = inner + REACH.1 * (next.min(outer) - inner);
             radii.retain(|&radius| radius < next);
         }
@@ -140,7 +148,10 @@ pub(crate) fn sites(cuts: &[Cut], domain: &Bounds) -> Vec<[f64; 2]> {
             Form::Plane { normal: a, .. } if cut.extent.size(0) + cut.extent.size(1) < f64::INFINITY => {
                 let Bounds { low, high } = cut.extent;
                 let rises = a[0] * a[1] < 0.0;
-                sites.extend([[low[0], if rises { low[1] } else { high[1] }], [high[0], if rises { high[1] } else { low[1] }]]);
+                sites.extend([
+                    [low[0], if rises { low[1] } else { high[1] }],
+                    [high[0], if rises { high[1] } else { low[1] }],
+                ]);
             }
             Form::Plane { normal: a, .. } => {
                 for other in lines() {
@@ -149,10 +160,13 @@ pub(crate) fn sites(cuts: &[Cut], domain: &Bounds) -> Vec<[f64; 2]> {
                     let (p, q) = (cut.value(&middle), other.value(&middle));
                     let site = [middle[0] - (p * b[1] - q * a[1]) / turn, middle[1] - (q * a[0] - p * b[0]) / turn];
                     // A line across an axis gives that coordinate to the last bit.
-                    let exact = |axis: usize| [cut, other].iter().filter_map(|cut| cut.aligned()).find(|line| line.0 == axis);
+                    let exact =
+                        |axis: usize| [cut, other].iter().filter_map(|cut| cut.aligned()).find(|line| line.0 == axis);
                     let [x, y] = [0, 1].map(|axis| exact(axis).map_or(site[axis], |line| line.1));
                     let point = [x, y, 0.0, middle[TIME]];
-                    sites.extend((near(&other.extent).contains(&point) && near(domain).contains(&point)).then_some([x, y]));
+                    sites.extend(
+                        (near(&other.extent).contains(&point) && near(domain).contains(&point)).then_some([x, y]),
+                    );
                 }
             }
             Form::Level(_) => {}

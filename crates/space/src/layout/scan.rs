@@ -74,7 +74,8 @@ impl<'a> Scan<'a> {
         if level + 1 == self.axes.len() {
             for (place, cut) in self.crossings(&point) {
                 point[axis] = place;
-                (cut, self.is_for_sheets && self.facing(&self.cuts[cut].normal(&point)) == Some(axis)).hash(&mut hasher);
+                (cut, self.is_for_sheets && self.facing(&self.cuts[cut].normal(&point)) == Some(axis))
+                    .hash(&mut hasher);
             }
         } else {
             let mut later: Vec<_> = (self.breaks(level, point).array_windows())
@@ -170,7 +171,11 @@ impl<'a> Scan<'a> {
                 }
             }
         });
-        if is_whole { Rule::tensor(&self.bounds, counts) } else { self.uncut().fold(rule, |rule, axis| rule.along(axis, &self.bounds, counts[axis])) }
+        if is_whole {
+            Rule::tensor(&self.bounds, counts)
+        } else {
+            self.uncut().fold(rule, |rule, axis| rule.along(axis, &self.bounds, counts[axis]))
+        }
     }
 
     /// The surfaces that have a point that passes `is_face` with another just beyond it. Their
@@ -186,14 +191,18 @@ impl<'a> Scan<'a> {
                     let (point, sides) = (at(place), [before, after].map(|end| at(place + 0.47 * (end - place))));
                     let normal = self.cuts[cut].normal(&point);
                     let forward = [true, false].into_iter().filter(|_| self.facing(&normal) == Some(axis));
-                    for forward in forward.filter(|&forward| is_face(&sides[usize::from(!forward)], &sides[usize::from(forward)])) {
+                    for forward in
+                        forward.filter(|&forward| is_face(&sides[usize::from(!forward)], &sides[usize::from(forward)]))
+                    {
                         let key = (cut, axis, forward);
                         if sheets.iter().all(|sheet| sheet.0 != key) {
                             sheets.push((key, Sheet { axis, rule: Rule::default(), normals: Vec::new() }));
                         }
                         let (_, sheet) = sheets.iter_mut().find(|sheet| sheet.0 == key).expect("it was just added");
                         sheet.rule.push(point, weight / normal[axis].abs());
-                        sheet.normals.push(normal.map(|part| if (normal[axis] > 0.0) == forward { part } else { -part }));
+                        sheet
+                            .normals
+                            .push(normal.map(|part| if (normal[axis] > 0.0) == forward { part } else { -part }));
                     }
                 }
             });

@@ -51,17 +51,21 @@ impl<'a> Equations<'a> {
 
     pub(super) fn frozen(&self, expr: Expr, signs: &[bool]) -> Expr {
         let switches = self.layout.atlas.switches();
-        freeze(expr, |switch| switches.iter().position(|&known| known == switch).map(|index| signs[index])).without_jumps()
+        freeze(expr, |switch| switches.iter().position(|&known| known == switch).map(|index| signs[index]))
+            .without_jumps()
     }
 
     fn compiled(&self, key: Key, rows: impl FnOnce() -> Vec<(usize, Expr)>) -> Arc<Terms> {
         let known = || self.known.lock().unwrap_or_else(PoisonError::into_inner);
         let found = known().get(&key).cloned();
         found.unwrap_or_else(|| {
-            let (sources, exprs): (Vec<_>, Vec<_>) = rows().into_iter().filter(|row| jets_of(row.1).next().is_some()).unzip();
-            let order = |jet| if let Symbol::Output(_, order) = jet { order[..TIME].iter().sum::<u8>().into() } else { 0 };
+            let (sources, exprs): (Vec<_>, Vec<_>) =
+                rows().into_iter().filter(|row| jets_of(row.1).next().is_some()).unzip();
+            let order =
+                |jet| if let Symbol::Output(_, order) = jet { order[..TIME].iter().sum::<u8>().into() } else { 0 };
             let orders = exprs.iter().map(|&expr| jets_of(expr).map(order).max().unwrap_or(0)).collect();
-            let emphasis: Vec<_> = sources.iter().map(|&term: &usize| self.layout.problem.terms[term].emphasis).collect();
+            let emphasis: Vec<_> =
+                sources.iter().map(|&term: &usize| self.layout.problem.terms[term].emphasis).collect();
             let kernel = Kernel::new(&exprs, self.layout.atlas.ansatz.outputs());
             let terms = Arc::new(Terms { kernel, sources, orders, emphasis: Program::new(&emphasis, &[]) });
             known().insert(key, terms.clone());
@@ -94,7 +98,9 @@ impl<'a> Equations<'a> {
     /// The terms that hold inside a region.
     pub(super) fn inside(&self, region: usize) -> Vec<usize> {
         let problem = self.layout.problem;
-        let is_inside = |term: &usize| problem.terms[*term].role != Role::Condition && problem.places[problem.terms[*term].place].region == region;
+        let is_inside = |term: &usize| {
+            problem.terms[*term].role != Role::Condition && problem.places[problem.terms[*term].place].region == region
+        };
         (0..problem.terms.len()).filter(is_inside).collect()
     }
 

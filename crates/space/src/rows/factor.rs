@@ -42,7 +42,11 @@ impl Plan {
             widths.resize(first + parts.saturating_sub(1), rows);
             for (part, patch) in patches.into_iter().enumerate() {
                 elements[patch].rows += rows;
-                elements[patch].links.extend(if part + 1 == parts { first..widths.len() } else { first + part..first + part + 1 });
+                elements[patch].links.extend(if part + 1 == parts {
+                    first..widths.len()
+                } else {
+                    first + part..first + part + 1
+                });
                 shares[patch].push(Share { block, part, parts, rows });
             }
         }
@@ -56,7 +60,8 @@ impl Plan {
 
     /// About the bytes that it takes, with the blocks.
     pub fn bytes(&self) -> f64 {
-        let entries = |(shares, columns): (&Vec<Share>, &usize)| columns * shares.iter().map(|share| share.rows).sum::<usize>();
+        let entries =
+            |(shares, columns): (&Vec<Share>, &usize)| columns * shares.iter().map(|share| share.rows).sum::<usize>();
         self.tree.bytes() + 8.0 * self.shares.iter().zip(&self.columns).map(entries).sum::<usize>() as f64
     }
 
@@ -67,8 +72,12 @@ impl Plan {
             let (mut row, mut link) = (0, columns[patch]);
             for &Share { block, part, parts, rows } in &shares[patch] {
                 let (root, Block { parts: all, weights }) = ((parts as f64).sqrt(), blocks[block]);
-                for (column, source) in matrix.as_mut().subrows_mut(row, rows).col_iter_mut().zip(all[part].1.col_iter()) {
-                    column.iter_mut().zip(source.iter()).zip(weights).for_each(|((entry, slope), weight)| *entry = root * weight * slope);
+                for (column, source) in
+                    matrix.as_mut().subrows_mut(row, rows).col_iter_mut().zip(all[part].1.col_iter())
+                {
+                    column.iter_mut().zip(source.iter()).zip(weights).for_each(|((entry, slope), weight)| {
+                        *entry = if *weight == 0.0 { 0.0 } else { root * weight * slope }
+                    });
                 }
                 let (links, sign) = if part + 1 == parts { (parts - 1, root) } else { (1, -root) };
                 (0..links * rows).for_each(|index| matrix[(row + index % rows, link + index)] = sign);
@@ -77,7 +86,7 @@ impl Plan {
             ridge[patch].clone()
         };
         let qr = Multifrontal::new(tree, &fill, stop)?;
-        Some(Factor { qr, columns, shares })
+        Some(Factor { qr, columns, shares, blocks: blocks.len() })
     }
 }
 
@@ -85,19 +94,26 @@ impl Plan {
 pub struct Factor {
     /// The factorisation itself, with one element for each patch.
     pub qr: Multifrontal,
+    blocks: usize,
     columns: Vec<usize>,
     shares: Vec<Vec<Share>>,
 }
 
 impl Factor {
-    /// Each patch's right sides, for some sets of weighted residuals by block, and of the ridge by patch.
-    fn right(&self, residuals: &[&[Vec<f64>]], ridge: &[&[Vec<f64>]]) -> Vec<Mat<f64>> {
+    /// Each patch's right sides, for some sets of weighted residuals by block. Each set may go on with
+    /// those of the ridge, by patch.
+    fn right(&self, residuals: &[&[Vec<f64>]]) -> Vec<Mat<f64>> {
         let of = |patch: usize| {
             let rows: usize = self.shares[patch].iter().map(|share| share.rows).sum();
             let mut right = Mat::zeros(rows + self.columns[patch], residuals.len());
             for (set, residuals) in residuals.iter().enumerate() {
-                let share = |share: &Share| residuals[share.block].iter().map(|residual| -residual / (share.parts as f64).sqrt()).collect::<Vec<_>>();
-                let pull = ridge.get(set).into_iter().flat_map(|ridge| &ridge[patch]).map(|residual| -residual);
+                let share = |share: &Share| {
+                    residuals[share.block]
+                        .iter()
+                        .map(|residual| -residual / (share.parts as f64).sqrt())
+                        .collect::<Vec<_>>()
+                };
+                let pull = residuals.get(self.blocks + patch).into_iter().flatten().map(|residual| -residual);
                 let values = self.shares[patch].iter().flat_map(share).chain(pull);
                 right.col_as_slice_mut(set).iter_mut().zip(values).for_each(|(entry, value)| *entry = value);
             }
@@ -108,13 +124,13 @@ impl Factor {
 
     /// For each set of residuals, the change of each patch's weights that leaves the least of them.
     /// Also gives a matrix whose Gram product is that of what they leave.
-    pub fn solve(&self, residuals: &[&[Vec<f64>]], ridge: &[&[Vec<f64>]]) -> (Vec<Mat<f64>>, Mat<f64>) {
-        self.qr.solve(&self.right(residuals, ridge))
+    pub fn solve(&self, residuals: &[&[Vec<f64>]]) -> (Vec<Mat<f64>>, Mat<f64>) {
+        self.qr.solve(&self.right(residuals))
     }
 
     /// The same for one set.
     pub fn step(&self, residuals: &[Vec<f64>]) -> Vec<Vec<f64>> {
-        self.solve(&[residuals], &[]).0.iter().map(|change| change.col_as_slice(0).to_vec()).collect()
+        self.solve(&[residuals]).0.iter().map(|change| change.col_as_slice(0).to_vec()).collect()
     }
 
     /// How much of a linear function of that step comes from each patch's rows. These are the
@@ -122,6 +138,6 @@ impl Factor {
     pub fn attribute(&self, residuals: &[Vec<f64>], gradients: &[Vec<f64>]) -> Vec<f64> {
         let column = |gradient: &Vec<f64>| Mat::from_fn(gradient.len(), 1, |row, _| gradient[row]);
         let duals = self.qr.solve_transposed(&gradients.iter().map(column).collect::<Vec<_>>());
-        duals.iter().zip(self.right(&[residuals], &[])).map(|(dual, right)| dual.col(0).transpose() * right.col(0)).collect()
+        duals.iter().zip(self.right(&[residuals])).map(|(dual, right)| dual.col(0).transpose() * right.col(0)).collect()
     }
 }

@@ -18,7 +18,12 @@ fn lowered(mut order: Order, axis: usize) -> Option<Order> {
 }
 
 /// The rows of a face, each with the term that asks for it.
-pub(super) fn transmission(equations: &Equations, terms: &[usize], in_time: bool, signs: [&[bool]; 2]) -> Vec<(usize, Expr)> {
+pub(super) fn transmission(
+    equations: &Equations,
+    terms: &[usize],
+    in_time: bool,
+    signs: [&[bool]; 2],
+) -> Vec<(usize, Expr)> {
     let (layout, outputs) = (&equations.layout, equations.layout.atlas.ansatz.outputs());
     let (near, far) = (|expr| equations.frozen(expr, signs[0]), |expr| far_side(expr, outputs, |_| true));
     let jump = |expr: Expr| near(expr) - far(equations.frozen(expr, signs[1]));
@@ -28,13 +33,20 @@ pub(super) fn transmission(equations: &Equations, terms: &[usize], in_time: bool
         (false, TIME) if !layout.is_moving() => 0.0.into(),
         (false, _) => Symbol::Normal(axis).into(),
     };
-    let jets = |term: usize| jets_of(layout.terms[term]).filter_map(|jet| if let Symbol::Output(output, order) = jet { Some((output, order)) } else { None });
+    let jets = |term: usize| {
+        jets_of(layout.terms[term])
+            .filter_map(|jet| if let Symbol::Output(output, order) = jet { Some((output, order)) } else { None })
+    };
     let rank = |order: Order| if in_time { order[TIME] } else { order[..TIME].iter().sum() };
 
     let (mut rows, mut continuous) = (Vec::new(), Vec::new());
-    for (term, output) in terms.iter().flat_map(|&term| jets(term).filter(|jet| rank(jet.1) == 2).map(move |jet| (term, jet.0))) {
+    for (term, output) in
+        terms.iter().flat_map(|&term| jets(term).filter(|jet| rank(jet.1) == 2).map(move |jet| (term, jet.0)))
+    {
         // Along an axis in which it has no derivative at all, a field may jump.
-        let is_tied = |&axis: &usize| terms.iter().any(|&term| jets(term).any(|(other, order)| other == output && order[axis] > 0));
+        let is_tied = |&axis: &usize| {
+            terms.iter().any(|&term| jets(term).any(|(other, order)| other == output && order[axis] > 0))
+        };
         let tie = match in_time || layout.atlas.axes().filter(|&axis| axis != TIME).all(|axis| is_tied(&axis)) {
             true => 1.0.into(),
             false => (0..TIME).filter(is_tied).map(|axis| normal(axis).powi(2)).sum::<Expr>(),
@@ -57,10 +69,14 @@ pub(super) fn transmission(equations: &Equations, terms: &[usize], in_time: bool
         let unmark = |symbol| matches!(symbol, Symbol::Parameter(STAND_INS..)).then(|| 0.0.into());
         let factor = |index: usize| marked.partial(Symbol::Parameter(STAND_INS + index)).substitute(unmark);
         let factors: Vec<_> = (0..fluxes.len()).map(factor).collect();
-        let mut row: Expr = fluxes.iter().zip(&factors).map(|(&(flux, axis), &factor)| mean(factor) * normal(axis) * jump(flux)).sum();
+        let mut row: Expr =
+            fluxes.iter().zip(&factors).map(|(&(flux, axis), &factor)| mean(factor) * normal(axis) * jump(flux)).sum();
         for (output, order) in jets(term).filter(|&(output, order)| rank(order) == 2 || !continuous.contains(&output)) {
-            let within = |(&(flux, axis), &factor): (&(Expr, usize), &Expr)| Some(factor * near(flux).partial(Symbol::Output(output, lowered(order, axis)?)));
-            let coefficient = whole.partial(Symbol::Output(output, order)) - fluxes.iter().zip(&factors).filter_map(within).sum::<Expr>();
+            let within = |(&(flux, axis), &factor): (&(Expr, usize), &Expr)| {
+                Some(factor * near(flux).partial(Symbol::Output(output, lowered(order, axis)?)))
+            };
+            let coefficient = whole.partial(Symbol::Output(output, order))
+                - fluxes.iter().zip(&factors).filter_map(within).sum::<Expr>();
             let across = |axis: usize| {
                 let share = if rank(order) == 2 { f64::from(order[axis]) / 2.0 } else { 1.0 };
                 Some(share * normal(axis) * jump(Symbol::Output(output, lowered(order, axis)?).into()))

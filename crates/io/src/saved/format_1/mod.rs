@@ -9,7 +9,8 @@ use ndarray::Array2;
 use porepinn_physics::units::UnitError;
 use porepinn_physics::{Ansatz, Case, Expr, NetworkSpec, Readings, Unit};
 use porepinn_solver::{
-    Activation, Architecture, Estimate, Misfit, Posterior, Scale, Slopes, Solution, Status, Surrogate, Work,
+    Activation, Architecture, Estimate, Factor, Misfit, Networks, Posterior, Scale, Slopes, Solution, Status,
+    Surrogate, Work,
 };
 
 use super::{Inputs, Resolved, ResolvedParameter, Saved, Stopped, model_defaults};
@@ -27,6 +28,8 @@ pub(super) fn decode_run(body: &[u8]) -> Option<Saved> {
             Some(old) => Some(posterior(old)?),
             None => None,
         },
+        error: f64::INFINITY,
+        estimated_error: Vec::new(),
         residual: run.residual,
         estimates: run.estimates.into_iter().map(estimate).collect(),
         correlations: matrix(run.correlations)?,
@@ -35,7 +38,7 @@ pub(super) fn decode_run(body: &[u8]) -> Option<Saved> {
         breakdown: run.breakdown,
         work: Work { steps, evaluations, factorisations, flops },
     };
-    let resolved = resolved(&run.inputs.case, run.parameters, &solution.surrogate.parameters)?;
+    let resolved = resolved(&run.inputs.case, run.parameters, solution.surrogate.parameters())?;
     Some(Saved { name: run.name, inputs: inputs(run.inputs)?, resolved, solution, history: Columns(run.history) })
 }
 
@@ -112,7 +115,7 @@ fn surrogate(wire::Networks { networks, trials, scales, parameters }: wire::Netw
         all.push(weights);
     }
     let scales = scales.into_iter().map(|wire::Scale { offset, size }| Scale { offset, size }).collect();
-    Some(Surrogate { ansatz: Arc::new(ansatz), architectures, weights: all, scales, parameters })
+    Some(Surrogate::Networks(Networks { ansatz: Arc::new(ansatz), architectures, weights: all, scales, parameters }))
 }
 
 fn architecture(
@@ -140,7 +143,7 @@ fn posterior(wire::Posterior { readout, parameters, factor, companion }: wire::P
         Some(networks) => Some(surrogate(networks)?),
         None => None,
     };
-    Some(Posterior { readout, parameters, factor: matrix(factor)?, companion })
+    Some(Posterior { factor: Factor::Networks { readout, parameters, matrix: matrix(factor)? }, companion })
 }
 
 fn matrix(wire::Matrix { version, shape, entries }: wire::Matrix) -> Option<Array2<f64>> {
