@@ -2,6 +2,7 @@
 
 mod calibration;
 mod cases;
+mod coverage;
 mod examples;
 mod features;
 mod harness;
@@ -58,6 +59,8 @@ enum Benchmark {
     },
     /// Check fitted parameters, their intervals and error bands
     Calibration(calibration::Options),
+    /// Check how often intervals and forecast bands hold the truth, and how wide they are
+    Coverage(coverage::Options),
     /// Fit the public field and laboratory records
     Validate {
         /// A folder with yucca-double-porosity, oedometer-bro and cptu-bro
@@ -88,6 +91,7 @@ impl Benchmark {
             Self::Papers(options) => papers::run(&runner("papers")?, options),
             Self::Examples { data } => examples::run(&runner("examples")?, data.as_deref()),
             Self::Calibration(options) => calibration::run(&runner("calibration")?, options),
+            Self::Coverage(options) => coverage::run(&runner("coverage")?, options),
             Self::Validate { data } => records::run(&runner("validate")?, data),
             Self::BenchKernels(options) => kernels::run(&runner("kernels")?, options),
             Self::BenchFeatures(options) => features::run(&runner("features")?, options),

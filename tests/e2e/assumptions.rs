@@ -69,7 +69,7 @@ fn a_record_in_dates_gets_forecasts_and_targets_in_dates() {
     let target = &desk.report("run")["targets"][0];
     let [early, date, late] =
         [&target["dates95"][0], &target["date"], &target["dates95"][1]].map(|date| date.as_str().unwrap());
-    assert!("2026-03" < early && early < date && date < late && late < "2026-07", "{target}");
+    assert!("2026-03" < early && early < date && date < late && late < "2026-08", "{target}");
     for points in ["date\n2025-03-01\n", "t (d)\n365\n"] {
         desk.write("when.csv", points);
         let forecast = desk.predict("run --points when.csv");

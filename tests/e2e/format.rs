@@ -41,7 +41,7 @@ fn predict(desk: &Desk, run: &str) -> Csv {
 #[track_caller]
 fn assert_predicts(found: &Csv, run: &str) {
     let expected = Csv::parse(&String::from_utf8(fixture(&format!("{run}/expected.csv"))).unwrap());
-    assert_eq!((&found.header, found.rows.len()), (&expected.header, expected.rows.len()), "{run}");
+    assert!(found.header.starts_with(&expected.header) && found.rows.len() == expected.rows.len(), "{run}: {found:?}");
     for name in &expected.header {
         let size = expected.numbers(name.trim_end_matches("_sd")).into_iter().map(f64::abs).fold(1.0, f64::max);
         for (a, b) in found.numbers(name).into_iter().zip(expected.numbers(name)) {
@@ -73,7 +73,7 @@ fn every_run_of_format_1_predicts_the_same_also_once_saved_again() {
 fn a_run_of_format_1_predicts_the_same_on_a_grid_of_unequal_sides() {
     let expected = Csv::parse(include_str!("../fixtures/version-1/predictions.csv"));
     let found = Desk::new().predict(r#""$ROOT/tests/fixtures/version-1" --grid 5x3"#);
-    assert_eq!((&found.header, found.rows.len()), (&expected.header, expected.rows.len()));
+    assert!(found.header.starts_with(&expected.header) && found.rows.len() == expected.rows.len(), "{found:?}");
     for name in &expected.header {
         found.numbers(name).into_iter().zip(expected.numbers(name)).for_each(|(a, b)| assert_near(a, b, 1e-8));
     }

@@ -34,9 +34,12 @@ fn readings_give_the_unseen_flow_to_a_millionth() {
     }
 
     let points = desk.predict(r#"flow --points "$ROOT/examples/points.csv""#);
-    assert_eq!(points.header.join(","), "x,y,u,u_sd,v,v_sd,p,p_sd,p_fracture,p_fracture_sd,p_matrix,p_matrix_sd");
+    assert_eq!(
+        points.header[..14].join(","),
+        "x,y,u,u_sd,v,v_sd,p,p_sd,p_fracture,p_fracture_sd,p_matrix,p_matrix_sd,u_low,u_high"
+    );
     for (field, expected) in [("u", [false, false, true, true, true]), ("p_matrix", [true, true, true, false, false])] {
-        for column in [field, &format!("{field}_sd")] {
+        for column in [field, &format!("{field}_sd"), &format!("{field}_low")] {
             let filled: Vec<_> = points.cells(column).iter().map(|cell| !cell.is_empty()).collect();
             assert_eq!(filled, expected, "{column}");
         }

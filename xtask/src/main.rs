@@ -15,8 +15,8 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const BENCHMARKS: &str = "\
 Benchmarks, each with its own --help:
-  bench-all, bench-hard, bench-generated, bench-conduit, papers, examples, calibration, validate,
-  bench-scaling, bench-policy, bench-kernels, bench-features, bench-peers
+  bench-all, bench-hard, bench-generated, bench-conduit, papers, examples, calibration, coverage,
+  validate, bench-scaling, bench-policy, bench-kernels, bench-features, bench-peers
 
 Each writes report.md, report.json and report.html under target/bench, and fails if it misses a check.
 Repeating one goes on from the runs that it has made, unless porepinn has changed since; --resume keeps

@@ -26,9 +26,6 @@ const YUCCA: [(&str, &str, f64); 5] = [
 /// The standard errors by which two fits of one model may differ.
 const AGREEMENT: f64 = 0.5;
 
-/// The records scatter by far more than this, so further digits would only cost time.
-const TOLERANCE: f64 = 1e-4;
-
 /// A record's case, with its tables in `data`.
 fn record(name: &str, data: &Path) -> Result<Case> {
     let mut case = workspace::case(&format!("xtask/records/{name}.ron"))?;
@@ -81,8 +78,6 @@ pub fn run(runner: &Runner, data: &Path) -> Result {
     let (steps, cone) = (oedometer::steps(&data)?, record("cptu", &data)?);
     let mut requests = vec![Request::case("yucca", &record("yucca", &data)?), Request::case("cptu", &cone)];
     requests.extend(steps.iter().map(|(name, case)| Request::case(name, case)));
-    let requests: Vec<_> = requests.into_iter().map(|request| request.option("tolerance", TOLERANCE)).collect();
-    findings.say(format!("Each fit stops at a scaled residual of {TOLERANCE:e}."));
     let outcomes = runner.run_all(&requests)?;
     pumping_test(&mut findings, &outcomes[0])?;
     piezocone(&mut findings, &cone, &outcomes[1])?;

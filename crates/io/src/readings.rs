@@ -52,6 +52,8 @@ impl Points {
 pub struct Record {
     /// The readings of each quantity.
     pub readings: Vec<Readings>,
+    /// The file of each of those sets, and the line of each of its readings.
+    pub lines: Vec<(String, Vec<usize>)>,
     /// The coordinates and quantities whose units it states.
     pub units: Vec<(String, Unit)>,
     /// Remarks on columns that give nothing.
@@ -147,6 +149,7 @@ impl Record {
         }
         let mut sets =
             [None, Some(Vec::new())].map(|sigma| Readings { quantity: name.clone(), sigma, ..Readings::default() });
+        let mut lines = [Vec::new(), Vec::new()];
         for (row, value) in read {
             let point = rows.point(problem, &quantity.axes, row)?;
             if !quantity.exists(problem, &point) {
@@ -183,10 +186,13 @@ impl Record {
                 ));
             }
             let set = &mut sets[usize::from(sigma.is_some())];
+            lines[usize::from(sigma.is_some())].push(table.line(row.0));
             set.points.push(point);
             set.values.push(if reversed { -value } else { value });
             set.sigma.iter_mut().for_each(|all| all.extend(sigma));
         }
+        self.lines
+            .extend(lines.into_iter().filter(|lines| !lines.is_empty()).map(|lines| (source.file.clone(), lines)));
         self.readings.extend(sets.into_iter().filter(|set| !set.values.is_empty()));
         Ok(())
     }

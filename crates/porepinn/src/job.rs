@@ -132,6 +132,13 @@ impl Job {
         self
     }
 
+    /// Fits only the early part of the readings, and checks the forecast on the rest. That is a share of them,
+    /// such as `0.3`, or all that follow a time, such as `"200 d"`.
+    pub fn hold_out(mut self, rest: impl Display) -> Self {
+        self.file.case.hold_out = Some(rest.to_string().as_str().into());
+        self
+    }
+
     /// Begins from the fields of a finished run of the same model.
     pub fn warm_start(mut self, from: &Run) -> Self {
         self.warm = Some(from.solution.surrogate.clone());
@@ -140,6 +147,6 @@ impl Job {
 
     /// Solves it, writing nothing.
     pub fn solve(&self) -> Result<Run, Error> {
-        self.prepare()?.solve(&mut ()).map(Run::judged)
+        self.prepare()?.solve(&mut ())
     }
 }

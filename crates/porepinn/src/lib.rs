@@ -17,10 +17,13 @@
 
 mod assumptions;
 pub mod cli;
+mod compare;
 mod export;
+mod hold_out;
 mod interrupt;
 mod job;
 mod memory;
+mod outliers;
 mod ownership;
 mod plausibility;
 mod prediction;
@@ -37,7 +40,10 @@ mod target;
 
 use porepinn_all as _;
 
+pub use compare::{Rank, compare};
+pub use hold_out::Forecast;
 pub use job::Job;
+pub use outliers::Outlier;
 pub use porepinn_io::{self as io, Error};
 pub use porepinn_physics as physics;
 pub use porepinn_report as report;

@@ -6,8 +6,10 @@ use porepinn_io::table::Origin;
 use porepinn_io::{Assumption, CaseFile, Columns, Error, Points};
 use porepinn_physics::case::Source;
 use porepinn_physics::{Group, Point, Problem, Quantity, TIME, Unit, grid};
+use porepinn_solver::Posterior;
 
 use crate::Run;
+use crate::run::ends;
 use crate::seam::Seam;
 
 /// The most points that a grid may have.
@@ -15,7 +17,8 @@ pub const MAX_GRID: usize = 20_000_000;
 
 /// Values at points, in the user's units.
 pub struct Prediction {
-    /// The coordinates, then each quantity, followed by `NAME_sd` if the run rests on readings.
+    /// The coordinates, then each quantity. If the run has bands, each is followed by `NAME_sd`, and the last
+    /// columns are each one's `NAME_low` and `NAME_high`.
     pub columns: Columns,
     /// The unit of each coordinate and quantity that has one.
     pub units: Vec<(String, Unit)>,
@@ -90,7 +93,7 @@ impl Run {
                 names.join(", ")
             )));
         }
-        let bytes = (count * 8 * (4 + axes.len() + 2 * self.chosen(names, &axes)?.len())) as f64;
+        let bytes = (count * 8 * (4 + axes.len() + 6 * self.chosen(names, &axes)?.len())) as f64;
         if let Some(limit) = crate::memory::limit().filter(|&limit| bytes > limit) {
             let (needed, allowed) = (bytes / 1e9, limit / 1e9);
             return Err(Error::input(format!(
@@ -120,7 +123,7 @@ impl Run {
         sides: Option<Vec<usize>>,
         names: &[String],
     ) -> Result<Prediction, Error> {
-        let (mut columns, mut units) = (Vec::new(), Vec::new());
+        let (mut columns, mut bands, mut units) = (Vec::new(), Vec::new(), Vec::new());
         for (axis, unit) in &axes {
             // Fifteen digits hide the rounding of a change of unit, and keep what the user wrote.
             let rounded = |value: f64| {
@@ -137,10 +140,19 @@ impl Run {
         let (vectors, origin) =
             (vectors(&self.setup.problem, &chosen), self.setup.origin().filter(|_| axes.contains(&TIME)));
         for quantity in chosen {
-            columns.push((quantity.name.clone(), self.values_at(&quantity, &points)));
-            columns.extend(self.deviations_at(&quantity, &points).map(|sd| (format!("{}_sd", quantity.name), sd)));
+            let values = self.values_at(&quantity, &points);
+            let reaches = self.reaches_at(&quantity, &points);
+            let both = reaches.iter().flat_map(|reaches| ["low", "high"].into_iter().zip(ends(&values, reaches)));
+            bands.extend(both.map(|(end, values)| (format!("{}_{end}", quantity.name), values)));
+            columns.push((quantity.name.clone(), values));
+            columns.extend(
+                reaches.map(|own| {
+                    (format!("{}_sd", quantity.name), own.into_iter().map(Posterior::deviation_of).collect())
+                }),
+            );
             units.push((quantity.name, quantity.unit));
         }
+        columns.append(&mut bands);
         units.retain(|entry| !entry.1.to_string().is_empty());
         Ok(Prediction {
             columns: Columns(columns),

@@ -53,9 +53,10 @@ impl Job {
                 true => file.table(source, Some(problem))?,
                 false => CaseFile::table_in(Path::new(""), source, Some(problem))?,
             };
-            let Record { readings, units, notes, assumptions, origin, levels } =
+            let Record { readings, lines, units, notes, assumptions, origin, levels } =
                 Record::read(&table, source, problem, needs_time_unit)?;
             all.readings.extend(readings);
+            all.lines.extend(lines);
             all.units.extend(units.into_iter().filter(|entry| file.case.units.get(&entry.0).is_none()));
             all.notes.extend(notes);
             all.levels.extend(levels);

@@ -193,6 +193,6 @@ impl Setup {
         recorder.record(&solution.surrogate, worst, Vec::new(), &[]);
         solution.seconds += earlier;
         let history = recorder.history;
-        Ok(Run { setup: self, solution, history, scores: scores.into() })
+        Ok(Run { setup: self, solution, history, scores: scores.into() }.judged())
     }
 }

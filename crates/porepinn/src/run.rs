@@ -7,7 +7,7 @@ use ndarray::{Array1, ArrayView2};
 use porepinn_io::{Columns, Error, Saved};
 use porepinn_physics::case::Measure;
 use porepinn_physics::{Point, Quantity};
-use porepinn_solver::{Solution, predict};
+use porepinn_solver::{Posterior, Solution, predict};
 
 use crate::score::{Scorer, natural_measure};
 use crate::{Score, Setup, store};
@@ -56,10 +56,20 @@ impl Run {
         Ok(self.values_at(&quantity, &points).into())
     }
 
-    /// The standard deviations of the same, for a run that rests on readings.
+    /// The standard deviations of the same, for a run that has fitted something to readings.
     pub fn deviations(&self, name: &str, points: ArrayView2<f64>) -> Result<Option<Array1<f64>>, Error> {
         let (quantity, points) = self.resolve(name, points)?;
-        Ok(self.deviations_at(&quantity, &points).map(Array1::from))
+        Ok(self
+            .reaches_at(&quantity, &points)
+            .map(|reaches| reaches.into_iter().map(Posterior::deviation_of).collect()))
+    }
+
+    /// The lower and upper ends of their 95% bands, which are infinite on a side with no limit.
+    pub fn bands(&self, name: &str, points: ArrayView2<f64>) -> Result<Option<[Array1<f64>; 2]>, Error> {
+        let (quantity, points) = self.resolve(name, points)?;
+        Ok(self
+            .reaches_at(&quantity, &points)
+            .map(|reaches| ends(&self.values_at(&quantity, &points), &reaches).map(Array1::from)))
     }
 
     fn resolve(&self, name: &str, points: ArrayView2<f64>) -> Result<(Quantity, Vec<Point>), Error> {
@@ -85,10 +95,18 @@ impl Run {
         in_unit(quantity, predict(&self.setup.problem, &self.solution.surrogate, quantity, points))
     }
 
-    pub(crate) fn deviations_at(&self, quantity: &Quantity, points: &[Point]) -> Option<Vec<f64>> {
-        let posterior = self.solution.posterior.as_ref()?;
-        Some(in_unit(quantity, posterior.deviation(&self.setup.problem, &self.solution.surrogate, quantity, points)))
+    /// How far the 95% band reaches below and above each value.
+    pub(crate) fn reaches_at(&self, quantity: &Quantity, points: &[Point]) -> Option<Vec<[f64; 2]>> {
+        let reaches =
+            self.solution.posterior.as_ref()?.band(&self.setup.problem, &self.solution.surrogate, quantity, points);
+        Some(reaches.into_iter().map(|own| own.map(|reach| quantity.unit.from_si(reach))).collect())
     }
+}
+
+/// The lower and the upper ends of bands that reach so far from some values.
+pub(crate) fn ends(values: &[f64], reaches: &[[f64; 2]]) -> [Vec<f64>; 2] {
+    [(0, -1.0), (1, 1.0)]
+        .map(|(side, sign)| values.iter().zip(reaches).map(|(value, own)| value + sign * own[side]).collect())
 }
 
 fn in_unit(quantity: &Quantity, values: Vec<f64>) -> Vec<f64> {

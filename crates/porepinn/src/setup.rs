@@ -5,11 +5,12 @@ use std::path::Path;
 use porepinn_io::table::Origin;
 use porepinn_io::{Assumed, Assumption, CaseFile, Error, Inputs, Record, merge};
 use porepinn_physics::case::VERSION;
-use porepinn_physics::{Built, Case, Problem, TIME, Truth};
+use porepinn_physics::{Built, Case, Problem, Readings, TIME, Truth};
 use porepinn_solver::{Settings, Surrogate};
 
 use crate::Job;
 use crate::assumptions::shared_units;
+use crate::outliers::Rows;
 use crate::record::unbounded;
 
 /// How many times longer than its readings an open-ended record is solved for, to allow forecasts.
@@ -24,6 +25,8 @@ pub struct Setup {
     pub case: Case,
     /// What the solver gets.
     pub problem: Problem,
+    /// The readings that are forecast, and that the solver does not get.
+    pub held_out: Vec<Readings>,
     /// The solver's settings.
     pub settings: Settings,
     /// What scores the run.
@@ -32,6 +35,8 @@ pub struct Setup {
     pub notes: Vec<String>,
     pub(crate) inputs: Inputs,
     pub(crate) warm: Option<Surrogate>,
+    /// The tables that were read, to name the row of a reading.
+    pub(crate) tables: Vec<Rows>,
 }
 
 fn settings(file: &CaseFile) -> Result<Settings, Error> {
@@ -65,6 +70,7 @@ impl Job {
             let table = file.table(&source, Some(&problem))?;
             reference.extend(Record::read(&table, &source, &unbounded(&problem, &file.case), false)?.readings);
         }
+        let tables = record.lines.into_iter().zip(&record.readings).map(Rows::new).collect();
         if let Some(saved) = &self.saved {
             reference.extend_from_slice(&saved.reference);
             if !given && file.case.synthetic.is_none() {
@@ -103,7 +109,8 @@ impl Job {
             assumptions: [self.assumed_values(&file.case, &problem), record.assumptions].concat(),
         };
         let name = Path::new(&file.name).file_stem().unwrap_or_default().to_string_lossy();
-        let setup = Setup { settings, notes: record.notes, warm: self.warm.clone(), ..Setup::restore(&name, inputs)? };
+        let setup =
+            Setup { settings, tables, notes: record.notes, warm: self.warm.clone(), ..Setup::restore(&name, inputs)? };
         porepinn_solver::check(&setup.problem, &setup.settings, setup.warm.as_ref())
             .map_err(|error| file.locate(error))?;
         // The system's limit only refuses. As a setting it would steer the solve, and the bits with it.
@@ -143,11 +150,23 @@ impl Setup {
                 _ => {}
             }
         }
+        let held_out = crate::hold_out::split(&mut problem, &case)?;
         // A model's own solution is no truth where its parameters are what the readings must tell.
         let fits = !(case.fit.is_empty() && case.unknowns.is_empty());
         if fits && case.synthetic.is_none() && case.exact.is_empty() && case.solution.is_empty() {
             truth = Truth::default();
         }
-        Ok(Self { name: name.into(), case, problem, settings, truth, notes: Vec::new(), inputs, warm: None })
+        Ok(Self {
+            name: name.into(),
+            case,
+            problem,
+            held_out,
+            settings,
+            truth,
+            notes: Vec::new(),
+            inputs,
+            warm: None,
+            tables: Vec::new(),
+        })
     }
 }

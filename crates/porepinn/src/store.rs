@@ -198,7 +198,7 @@ impl Setup {
                 "the run began on {threads} threads, so its last digits may differ from an unbroken one"
             ));
         }
-        let mut run = self.solve_from(checkpoint, Some(path.clone()), observer)?.judged();
+        let mut run = self.solve_from(checkpoint, Some(path.clone()), observer)?;
         if run.solution.status == Status::Interrupted && path == next && model.exists() {
             run.solution.warnings.push(format!(
                 "the earlier run in {} is kept, with a checkpoint of this one; give --resume in place of --overwrite to go on",

@@ -3,7 +3,7 @@
 use porepinn_io::Assumed;
 use porepinn_physics::case::Measure;
 use porepinn_physics::{TIME, Unit};
-use porepinn_report::{Page, Table, number};
+use porepinn_report::{Page, Table, limit, number};
 use porepinn_solver::{BACKEND, Estimate, Level, Misfit};
 use serde_json::{Map, Value, json};
 
@@ -21,6 +21,11 @@ pub(crate) fn table(title: &str, header: &[&str], rows: impl IntoIterator<Item =
     }
 }
 
+/// The ends of an interval, for people.
+pub(crate) fn range(ends: [f64; 2]) -> String {
+    ends.map(limit).join(" to ")
+}
+
 impl Setup {
     /// What was assumed, for people.
     pub(crate) fn assumed_table(&self) -> Table {
@@ -33,7 +38,7 @@ impl Setup {
 }
 
 impl Run {
-    fn unit_of(&self, quantity: &str) -> Unit {
+    pub(crate) fn unit_of(&self, quantity: &str) -> Unit {
         let problem = &self.setup.problem;
         problem.quantity(quantity).map(|index| problem.quantities[index].unit.clone()).unwrap_or_default()
     }
@@ -47,7 +52,7 @@ impl Run {
                 [estimate.value, estimate.std_error, low, high].map(|si| parameter.unit.from_si(si));
             let entry = json!({
                 "value": value, "std_error": std_error, "interval95": [low, high], "determined": estimate.determined,
-                "unit": parameter.unit,
+                "at_bound": parameter.is_at_bound(estimate.value), "unit": parameter.unit,
             });
             (&parameter.name, entry)
         };
@@ -83,6 +88,8 @@ impl Run {
             "correlations": object(names.iter().zip(rows)),
             "fixed": object(fixed.map(|p| (&p.name, json!({"value": p.unit.from_si(p.value), "unit": p.unit})))),
             "readings": solution.misfits.iter().map(misfit).collect::<Vec<_>>(),
+            "outliers": self.outliers(),
+            "hold_out": self.forecasts(),
             "targets": self.arrivals(),
             "errors": object(self.scores().iter().map(|score| (&score.name, json!(score)))),
             "measure": if self.measure() == Measure::Rms { "rms" } else { "relative_l2" },
@@ -108,8 +115,10 @@ impl Run {
         let estimate = |estimate: &Estimate| {
             let parameter = &self.setup.problem.parameters[estimate.parameter];
             let (show, (low, high)) = (|si| number(parameter.unit.from_si(si)), estimate.interval95);
-            let (interval, determined) =
-                (format!("{} to {}", show(low), show(high)), if estimate.determined { "yes" } else { "NO" });
+            let (interval, determined) = (
+                range([low, high].map(|si| parameter.unit.from_si(si))),
+                if estimate.determined { "yes" } else { "NO" },
+            );
             vec![
                 parameter.name.clone(),
                 show(estimate.value),
@@ -138,14 +147,16 @@ impl Run {
         ]
     }
 
-    /// The times to reach the targets, and the errors against the known solution.
-    pub(crate) fn result_tables(&self) -> [Table; 2] {
+    /// The forecast of what was held out, the times to reach the targets, and the errors against the known solution.
+    pub(crate) fn result_tables(&self) -> [Table; 3] {
         let axes = &self.setup.problem.axes;
         let last = axes.units[TIME].from_si(axes.time.unwrap_or_default().1);
         let time = |time: Option<f64>| time.map_or(format!("after {}", number(last)), number);
         let arrival = |Arrival { quantity, value, time: when, interval95, date, dates95 }| {
             let value = format!("{} {}", number(value), self.unit_of(&quantity));
-            let interval = interval95.map(|[early, late]| format!("{} to {}", time(early), time(late)));
+            let is_open = self.solution.posterior.iter().flat_map(|own| &own.profiles).any(|profile| profile.is_open);
+            let latest = |late: Option<f64>| if late.is_none() && is_open { limit(f64::INFINITY) } else { time(late) };
+            let interval = interval95.map(|[early, late]| format!("{} to {}", time(early), latest(late)));
             // Hours mean nothing in a forecast of months.
             let shown = if when.is_some_and(|when| axes.units[TIME].to_si(when) < 30.0 * 86_400.0) {
                 "2024-03-31T14:05"
@@ -167,6 +178,7 @@ impl Run {
         };
         let part = if self.scores().iter().any(|score| score.observed.is_some()) { ", on the unseen part" } else { "" };
         [
+            self.forecast_table(),
             table(
                 "Time to reach",
                 &["quantity", "target", "time", "95% interval", "unit", "date"]
@@ -204,6 +216,7 @@ impl Run {
             title: &self.setup.name,
             description: &self.setup.case.description,
             problem: &self.setup.problem,
+            held_out: &self.setup.held_out,
             solution: &self.solution,
             truth: &self.setup.truth,
             history: &self.history.0,

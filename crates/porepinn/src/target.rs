@@ -1,7 +1,6 @@
 //! The time at which a quantity reaches a value.
 
 use porepinn_physics::{Error, Quantity, TIME};
-use porepinn_solver::NORMAL_95;
 use serde::Serialize;
 
 use crate::{Run, Setup};
@@ -18,7 +17,7 @@ pub struct Arrival {
     pub value: f64,
     /// The first time at which it does, if that is within the run's span.
     pub time: Option<f64>,
-    /// The same for each edge of its 95% band, the earlier first, if the run rests on readings.
+    /// The same for each edge of its 95% band, the earlier first, if the run has bands.
     pub interval95: Option<[Option<f64>; 2]>,
     /// The time as a date in ISO 8601, if the readings came with dates.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -53,7 +52,7 @@ impl Run {
     pub fn arrivals(&self) -> Vec<Arrival> {
         let arrival = |(quantity, value): (&Quantity, f64)| {
             let time = |shift| self.crossing(quantity, value, shift);
-            let interval95 = self.solution.posterior.is_some().then(|| [time(NORMAL_95), time(-NORMAL_95)]);
+            let interval95 = self.solution.posterior.is_some().then(|| [time(1.0), time(-1.0)]);
             let (time, origin) = (time(0.0), self.setup.origin());
             let date = |time: Option<f64>| origin.as_ref()?.date(self.setup.problem.axes.units[TIME].to_si(time?));
             let dates95 = interval95.filter(|_| origin.is_some()).map(|ends| ends.map(date));
@@ -62,7 +61,8 @@ impl Run {
         targets(&self.setup).unwrap_or_default().into_iter().map(arrival).collect()
     }
 
-    /// The first time at which a quantity, moved so many standard deviations toward a value, gets there.
+    /// The first time at which a quantity gets to a value. With a `shift` of 1 it is the edge of its band that
+    /// leads, and with -1 the one that trails.
     fn crossing(&self, quantity: &Quantity, value: f64, shift: f64) -> Option<f64> {
         let axes = &self.setup.problem.axes;
         let (mut early, mut late) = axes.time?;
@@ -73,9 +73,12 @@ impl Run {
                 |index: usize| [0.0, 0.0, 0.0, early + (late - early) * (index as f64 / TRIES as f64).powi(power)];
             let points: Vec<_> = (0..=TRIES).map(point).collect();
             let values = self.values_at(quantity, &points);
-            let spread = (shift != 0.0).then(|| self.deviations_at(quantity, &points)).flatten();
+            let spread = (shift != 0.0).then(|| self.reaches_at(quantity, &points)).flatten();
             let is_there = |index: &usize| {
-                direction * (values[*index] - value) + shift * spread.as_ref().map_or(0.0, |sd| sd[*index]) >= 0.0
+                direction * (values[*index] - value)
+                    + shift
+                        * spread.as_ref().map_or(0.0, |reaches| reaches[*index][usize::from(direction * shift > 0.0)])
+                    >= 0.0
             };
             let index = (1..=TRIES).find(is_there).or((power == 1).then_some(TRIES))?;
             (early, late) = (points[index - 1][TIME], points[index][TIME]);

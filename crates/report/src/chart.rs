@@ -19,7 +19,12 @@ pub enum Style {
     Dots,
     /// A dashed line.
     Dashed,
+    /// Dots that do not set the scale. One beyond it is drawn at its edge.
+    Aside,
 }
+
+/// How far a band may stretch a chart, in ranges of its points.
+const WIDEST: f64 = 3.0;
 
 /// Points that belong together. Those that an axis cannot show, such as NaN, are left out.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -47,11 +52,14 @@ impl Series {
 
     fn marks(&self, frame: &Frame, colour: Colour) -> [Mark; 2] {
         let shown = |point: &(f64, f64)| frame.x.shows(point.0) && frame.y.shows(point.1);
-        let points = thin(&self.points.iter().copied().filter(shown).collect::<Vec<_>>(), MOST_POINTS);
-        let edges = thin(&self.edges().collect::<Vec<_>>(), MOST_POINTS);
+        let [bottom, top] = [0.0, 1.0].map(|share| frame.y.value(share));
+        let inside = |(x, y): (f64, f64)| (x, if y.is_nan() { y } else { y.max(bottom.min(top)).min(bottom.max(top)) });
+        let points = self.points.iter().map(|&point| if self.style == Style::Aside { inside(point) } else { point });
+        let points = thin(&points.filter(shown).collect::<Vec<_>>(), MOST_POINTS);
+        let edges = thin(&self.edges().map(|edge| edge.map(inside)).collect::<Vec<_>>(), MOST_POINTS);
         let dashed = self.style == Style::Dashed;
         let pen = Pen { colour, width: if dashed && self.name.is_empty() { 1.0 } else { 2.0 }, dashed };
-        if self.style == Style::Dots || points.len() == 1 {
+        if matches!(self.style, Style::Dots | Style::Aside) || points.len() == 1 {
             let bars = Mark::Lines(Pen::thin(colour), edges.iter().map(|bar| bar.to_vec()).collect());
             return [bars, Mark::Dots(Pen { width: dot_size(points.len()), dashed: false, colour }, points)];
         }
@@ -103,9 +111,20 @@ impl Chart {
         self.drawn().next().map(|_| Figure { caption: caption.into(), ..self.figure(name) })
     }
 
+    /// The points that set the scales. A band that would dwarf all else runs off the chart.
     fn drawn(&self) -> impl Iterator<Item = (f64, f64)> {
-        let all = self.series.iter().flat_map(|series| series.points.iter().copied().chain(series.edges().flatten()));
-        all.filter(|&(x, y)| self.x.shows(x) && self.y.shows(y))
+        let own = || {
+            self.series
+                .iter()
+                .filter(|series| series.style != Style::Aside)
+                .flat_map(|series| series.points.iter().copied())
+        };
+        let (low, high) =
+            own().fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), (_, y)| (low.min(y), high.max(y)));
+        let reach = if high > low { WIDEST * (high - low) } else { f64::MAX };
+        let edges = self.series.iter().flat_map(|series| series.edges().flatten());
+        let edges = edges.filter(|edge| !edge.1.is_nan()).map(move |(x, y)| (x, y.max(low - reach).min(high + reach)));
+        own().chain(edges).filter(|&(x, y)| self.x.shows(x) && self.y.shows(y))
     }
 }
 

@@ -11,13 +11,13 @@ mod pictures;
 mod summary;
 mod text;
 
-use porepinn_physics::{Problem, Truth};
+use porepinn_physics::{Problem, Readings, Truth};
 use porepinn_solver::Solution;
 
 pub use chart::{Chart, Series, Style};
 pub use draw::Axis;
 use html::Html;
-pub use text::number;
+pub use text::{limit, number};
 
 /// A finished solve, and what its report needs besides.
 #[derive(Clone, Copy)]
@@ -28,6 +28,8 @@ pub struct Run<'a> {
     pub description: &'a str,
     /// What was solved.
     pub problem: &'a Problem,
+    /// The readings that were forecast and not fitted.
+    pub held_out: &'a [Readings],
     /// What came of it.
     pub solution: &'a Solution,
     /// What the case knows of the answer.

@@ -4,7 +4,7 @@ use porepinn_physics::{Problem, Unit};
 use porepinn_solver::{Estimate, Misfit, Solution, Status};
 
 use crate::html::Html;
-use crate::text::{measure, shorten};
+use crate::text::{limit, measure, shorten};
 use crate::{Run, Table, number};
 
 /// The longest equation that is printed whole.
@@ -71,7 +71,12 @@ fn estimates(run: &Run) -> Table {
         vec![
             parameter.name.clone(),
             measure(estimate.value, unit),
-            format!("{} to {}", number(unit.from_si(low)), measure(high, unit)),
+            match high.is_infinite() {
+                true => {
+                    format!("{} to {}", if low.is_infinite() { limit(low) } else { measure(low, unit) }, limit(high))
+                }
+                false => format!("{} to {}", limit(unit.from_si(low)), measure(high, unit)),
+            },
             measure(estimate.std_error, unit),
             if estimate.determined { "yes" } else { "NO: do not use this value" }.into(),
         ]

@@ -12,6 +12,11 @@ pub fn number(value: f64) -> String {
     digits(value, 4)
 }
 
+/// The same for the end of an interval, which may have none.
+pub fn limit(value: f64) -> String {
+    if value.is_infinite() { "no limit".into() } else { number(value) }
+}
+
 /// A number to so many significant digits.
 pub(crate) fn digits(value: f64, count: usize) -> String {
     let rounded: f64 = format!("{value:.*e}", count - 1).parse().unwrap_or(value);

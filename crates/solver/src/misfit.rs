@@ -1,70 +1,49 @@
 //! Whether readings scatter about the fit as noise would.
 
-use porepinn_physics::{Point, Problem, Readings, TIME};
+use porepinn_physics::{Problem, Readings};
 
-use crate::statistics::{rms, spread, squares};
+use crate::noise::neighbours;
+use crate::statistics::{rms, spread};
 use crate::{Misfit, Surrogate, predict};
-
-/// How many scattered readings are paired with their nearest neighbour.
-const MOST_PAIRED: usize = 1000;
 
 /// The least correlation between neighbours that counts as systematic.
 const NOTICEABLE: f64 = 0.3;
 
-/// The readings in order of place, then time.
-fn ordered(points: &[Point]) -> Vec<usize> {
-    let mut order: Vec<_> = (0..points.len()).collect();
-    order.sort_by(|&a, &b| points[a].partial_cmp(&points[b]).unwrap_or(std::cmp::Ordering::Equal));
-    order
+/// Each set of readings without the rows that are `left_out` of it, and their fit less their value.
+pub(crate) fn residuals(
+    problem: &Problem,
+    surrogate: &Surrogate,
+    left_out: &[Vec<usize>],
+) -> Vec<(Readings, Vec<f64>)> {
+    let of = |(set, (quantity, readings)): (usize, (_, &Readings))| {
+        let kept = readings.without(left_out.get(set).map_or(&[], Vec::as_slice));
+        let fit = predict(problem, surrogate, quantity, &kept.points);
+        let residuals = fit.iter().zip(&kept.values).map(|(fit, value)| fit - value).collect();
+        (kept, residuals)
+    };
+    problem.observed().enumerate().map(of).collect()
 }
 
-/// Pairs of successive readings at one place, unless few places are read twice.
-fn series(points: &[Point]) -> Option<Vec<(usize, usize)>> {
-    let same_place = |pair: &&[usize]| points[pair[0]][..TIME] == points[pair[1]][..TIME];
-    let pairs: Vec<_> = ordered(points).windows(2).filter(same_place).map(|pair| (pair[0], pair[1])).collect();
-    (2 * pairs.len() >= points.len()).then_some(pairs)
+/// Residuals over their noise if that is stated, which is taken as no less than `floor`.
+pub(crate) fn over_noise(readings: &Readings, residuals: &[f64], floor: f64) -> Vec<f64> {
+    let over =
+        |sigma: Vec<f64>| residuals.iter().zip(sigma).map(|(residual, sigma)| residual / sigma.max(floor)).collect();
+    readings.stated_noise().map_or_else(|| residuals.to_vec(), over)
 }
 
-/// Pairs of readings that are nearest to each other.
-fn neighbours(points: &[Point]) -> Vec<(usize, usize)> {
-    let order = ordered(points);
-    let range = |axis: usize| {
-        let (least, greatest) =
-            points.iter().fold((f64::MAX, f64::MIN), |(a, b), point| (a.min(point[axis]), b.max(point[axis])));
-        (greatest - least).max(f64::MIN_POSITIVE)
+/// How each set of readings is fitted, without its `outliers`. `error` is the misfit, relative to their
+/// variation, that the solve's own error could explain.
+pub(crate) fn measure(problem: &Problem, surrogate: &Surrogate, error: f64, outliers: &[Vec<usize>]) -> Vec<Misfit> {
+    let of = |(set, (readings, residuals)): (usize, (Readings, Vec<f64>))| Misfit {
+        outliers: outliers.get(set).cloned().unwrap_or_default(),
+        ..scatter(&readings, &residuals, (error * spread(&readings.values).1).max(1e-9 * rms(&readings.values)))
     };
-    let ranges: Point = std::array::from_fn(range);
-    let nearest = |&a: &usize| {
-        let distance =
-            |b: usize| (0..=TIME).map(|axis| ((points[a][axis] - points[b][axis]) / ranges[axis]).powi(2)).sum::<f64>();
-        let others = order.iter().filter(|&&b| b != a).map(|&b| (distance(b), b));
-        others.min_by(|x, y| x.0.total_cmp(&y.0)).map(|(_, b)| (a.min(b), a.max(b)))
-    };
-    let mut pairs: Vec<_> = order.iter().step_by(points.len().div_ceil(MOST_PAIRED)).filter_map(nearest).collect();
-    pairs.sort_unstable();
-    pairs.dedup();
-    pairs
-}
-
-/// How each set of readings is fitted. `error` is the misfit, relative to their variation, that the
-/// solve's own error could explain.
-pub(crate) fn measure(problem: &Problem, surrogate: &Surrogate, error: f64) -> Vec<Misfit> {
-    let of = |(quantity, readings): (_, &Readings)| {
-        let residuals: Vec<_> = predict(problem, surrogate, quantity, &readings.points)
-            .iter()
-            .zip(&readings.values)
-            .map(|(fit, value)| fit - value)
-            .collect();
-        scatter(readings, &residuals, (error * spread(&readings.values).1).max(1e-9 * rms(&readings.values)))
-    };
-    problem.observed().map(of).collect()
+    residuals(problem, surrogate, outliers).into_iter().enumerate().map(of).collect()
 }
 
 fn scatter(readings: &Readings, residuals: &[f64], floor: f64) -> Misfit {
-    let stated = readings.stated_noise();
-    let scale = |row: usize| stated.as_ref().map_or(1.0, |sigma| sigma[row].max(floor));
-    let scaled: Vec<_> = residuals.iter().enumerate().map(|(row, residual)| residual / scale(row)).collect();
-    let pairs = series(&readings.points).unwrap_or_else(|| neighbours(&readings.points));
+    let (stated, scaled, pairs) =
+        (readings.stated_noise(), over_noise(readings, residuals, floor), neighbours(&readings.points));
     let (products, squares) = pairs.iter().fold((0.0, 0.0), |(products, squares), &(a, b)| {
         (products + scaled[a] * scaled[b], squares + (scaled[a].powi(2) + scaled[b].powi(2)) / 2.0)
     });
@@ -81,6 +60,7 @@ fn scatter(readings: &Readings, residuals: &[f64], floor: f64) -> Misfit {
             .or(readings.are_exact().then(|| misfit / floor.max(1e-300))),
         correlation,
         systematic: correlation > NOTICEABLE.max(3.0 / (pairs.len() as f64).sqrt()),
+        outliers: Vec::new(),
     }
 }
 
@@ -98,41 +78,8 @@ impl Misfit {
         ((1.0 + correlation) / (1.0 - correlation)).min(self.count as f64 / 2.0).max(1.0).sqrt()
     }
 
-    /// The variance of Σ gᵢ eᵢ, for errors eᵢ of variance one that are correlated in that way.
-    pub(crate) fn variance(&self, points: &[Point], g: &[f64]) -> f64 {
-        let (plain, factor) = (squares(g.iter().copied()), self.widening().powi(2));
-        let Some(pairs) = series(points) else { return factor * plain };
-        // Each reading carries the sum of the earlier ones of its series, faded by ρ at every step.
-        let (correlation, mut carried) = ((factor - 1.0) / (factor + 1.0), vec![0.0; g.len()]);
-        for (earlier, later) in pairs {
-            carried[later] = correlation * (carried[earlier] + g[earlier]);
-        }
-        plain + 2.0 * g.iter().zip(carried).map(|(g, carried)| g * carried).sum::<f64>()
+    /// The residuals' size over the variation of these readings.
+    pub(crate) fn share(&self, readings: &Readings) -> f64 {
+        self.rms / spread(&readings.without(&self.outliers).values).1
     }
-}
-
-#[test]
-fn the_variance_of_a_series_is_its_double_sum() {
-    let points: Vec<Point> = [3, 0, 2, 1, 4]
-        .iter()
-        .cycle()
-        .take(20)
-        .zip(0..)
-        .map(|(&t, row)| [f64::from(row / 5), 0.0, 0.0, f64::from(t)])
-        .collect();
-    let g: Vec<_> = (0..20).map(|row| f64::from(row).sin()).collect();
-    let misfit = Misfit {
-        quantity: String::new(),
-        count: 20,
-        rms: 1.0,
-        sigma: 1.0,
-        against_stated: None,
-        correlation: 0.7,
-        systematic: true,
-    };
-    let term = |(a, b): (usize, usize)| {
-        f64::from(points[a][0] == points[b][0]) * g[a] * g[b] * 0.7_f64.powf((points[a][TIME] - points[b][TIME]).abs())
-    };
-    let sum: f64 = (0..400).map(|index| term((index / 20, index % 20))).sum();
-    assert!((misfit.variance(&points, &g) - sum).abs() < 1e-12);
 }

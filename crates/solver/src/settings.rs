@@ -46,6 +46,16 @@ pub enum Stages {
     Deep,
 }
 
+/// What a fit does with gross errors among its readings.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outliers {
+    /// It leaves them out, and names them.
+    Reject,
+    /// It fits every reading.
+    Keep,
+}
+
 /// The hidden layers, written as `3x32`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hidden {
@@ -136,6 +146,8 @@ settings! {
     time_limit: f64 = positive,
     /// The gigabytes that a solve may plan to use.
     memory: f64 = positive,
+    /// What to do with gross errors.
+    outliers: Outliers = word,
     /// Which of `auto`'s stages run.
     stages: Stages = word,
     /// The width of the read-out solve's networks, in place of its own search.
@@ -180,7 +192,7 @@ fn width(text: &str) -> Result<usize, String> {
     whole(text, 2, MAX_WIDTH)
 }
 
-const AUTO_ONLY: [&str; 4] = ["tolerance", "stages", "units", "steps"];
+const AUTO_ONLY: [&str; 5] = ["tolerance", "outliers", "stages", "units", "steps"];
 const OF_POINTS: [&str; 7] =
     ["units", "points", "boundary_points", "interface_points", "initial_points", "sampling", "collocation"];
 const PUBLISHED_ONLY: [&str; 6] =
@@ -205,6 +217,10 @@ impl Settings {
     pub(crate) fn is_deep(&self) -> bool {
         let is_described = self.hidden.is_some() || self.activation.is_some() || self.slopes.is_some();
         self.stages.map_or(is_described && self.units.is_none(), |stages| stages == Stages::Deep)
+    }
+
+    pub(crate) fn rejects_outliers(&self) -> bool {
+        self.outliers != Some(Outliers::Keep)
     }
 
     /// A setting that is given and that makes sense only for rows at points.

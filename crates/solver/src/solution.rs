@@ -54,7 +54,8 @@ pub struct Estimate {
     pub value: f64,
     /// The classical standard error, which takes the residuals as independent.
     pub std_error: f64,
-    /// The 95% interval, widened for correlated residuals and profiled where it is wide.
+    /// The 95% interval, which follows the likelihood and allows for correlated noise. A side with no limit
+    /// ends at the parameter's bound, which may be infinite.
     pub interval95: (f64, f64),
     /// Whether the interval is narrower than the value on each side, and clear of the bounds.
     pub determined: bool,
@@ -77,6 +78,9 @@ pub struct Misfit {
     pub correlation: f64,
     /// Whether that is more than chance allows, so that the model does not fit.
     pub systematic: bool,
+    /// The readings that were left out as gross errors, by their places in the set. The rest is without them.
+    #[serde(default)]
+    pub outliers: Vec<usize>,
 }
 
 /// The fields, the parameters, and how far to trust them.
@@ -90,7 +94,7 @@ pub struct Solution {
     pub warnings: Vec<String>,
     /// The networks and parameters.
     pub surrogate: Surrogate,
-    /// Their uncertainty, if they rest on readings.
+    /// Their uncertainty, if they are fitted to readings.
     pub posterior: Option<Posterior>,
     /// The estimated error of the worst field, relative to its variation. It is what the verdict rests
     /// on, and infinite if there is no estimate.

@@ -106,19 +106,21 @@ pub(crate) fn add_errors(problem: &Problem, solved: &Solved, solution: &mut Solu
     }
 }
 
-/// Warns of systematic residuals, and of parameters that are not determined.
+/// Warns of systematic residuals, and of parameters that are at a bound or not determined.
 pub(crate) fn warn(problem: &Problem, solution: &mut Solution) {
     for misfit in solution.misfits.iter().filter(|misfit| misfit.systematic) {
         solution.warnings.push(format!(
-            "the residuals of `{}` are systematic (neighbours correlate at {:.2}), so the model does not fit these readings; intervals and bands are widened up to {:.1} times, but cannot cover a wrong model",
-            misfit.quantity,
-            misfit.correlation,
-            misfit.widening()
+            "the residuals of `{}` are systematic (neighbours correlate at {:.2}), so the model does not fit these readings or their errors drift; intervals and bands are widened for that, but cannot cover a wrong model",
+            misfit.quantity, misfit.correlation
         ));
     }
     solution.warnings.extend(solution.estimates.iter().filter(|estimate| !estimate.determined).map(|estimate| {
-        let name = &problem.parameters[estimate.parameter].name;
-        format!("the readings do not determine `{name}`; fix it, give it a prior, or add readings that depend on it")
+        let parameter = &problem.parameters[estimate.parameter];
+        let (name, value) = (&parameter.name, parameter.show(estimate.value));
+        match parameter.is_at_bound(estimate.value) {
+            true => format!("`{name}` is at its bound, {value}, so the readings do not determine it, and any others are fitted with it there; widen the bounds, or fix it"),
+            false => format!("the readings do not determine `{name}`; fix it, give it a prior, or add readings that depend on it"),
+        }
     }));
 }
 

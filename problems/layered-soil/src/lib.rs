@@ -3,6 +3,7 @@
 //! The problem is linear, so the networks solve for one unit of load, applied at once. Every
 //! quantity is a sum of delayed copies of that response. docs/field-models.md is the reference.
 
+mod guess;
 mod options;
 mod quantities;
 mod reference;
@@ -24,6 +25,7 @@ fn build(model: &Builder) -> Result<(), Error> {
     model.seal();
     let responses = response::state(model, &site)?;
     quantities::add(model, &site, &responses);
+    guess::add(model, &site);
     reference::add(model, &site);
     Ok(())
 }

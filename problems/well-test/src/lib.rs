@@ -4,6 +4,7 @@
 //! delayed copies of that response. docs/field-models.md is the reference.
 
 mod bessel;
+mod guess;
 mod reference;
 mod response;
 mod trial;
@@ -42,6 +43,7 @@ fn build(model: &Builder) -> Result<(), Error> {
     }
     model.alias("drawdown", "s", 1.0);
     model.alias("drawdown", "head", -1.0);
+    guess::add(model, &well);
     model.reference("drawdown", move |points, parameters| reference::drawdown(&well, points, parameters));
     Ok(())
 }

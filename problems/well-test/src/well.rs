@@ -20,6 +20,7 @@ struct Options {
 #[derive(Clone, Copy)]
 pub struct Matrix {
     pub storage: Expr,
+    pub resistance: Expr,
     /// c S_m H, the time by which the blocks lag behind the fractures.
     pub lag: Expr,
     /// The time by which the blocks have begun to feed the fractures.
@@ -62,7 +63,7 @@ impl Well {
             .map_err(|error| error.within("options: rates"))?;
         let matrix = blocks.map(|blocks| {
             let lag = resistance * blocks * thickness;
-            Matrix { storage: blocks, lag, first_exchange: lag * storage / (storage + blocks) }
+            Matrix { storage: blocks, resistance, lag, first_exchange: lag * storage / (storage + blocks) }
         });
         let casing_time = casing.map_or(0.0.into(), |casing| casing * casing / (2.0 * k * thickness));
         Ok(Self { k, thickness, storage, matrix, radius, extent, skin, casing_time, rates, radii })

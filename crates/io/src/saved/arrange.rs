@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use ndarray::Axis;
-use porepinn_physics::{Expr, Problem, Symbol};
-use porepinn_solver::{Factor, Solution, Surrogate};
+use porepinn_physics::{Ansatz, Expr, Problem, Symbol};
+use porepinn_solver::{Factor, Solution, Station, Surrogate};
 
 use super::Resolved;
 use super::resolved::field_names;
@@ -46,6 +46,13 @@ impl Resolved {
                 Factor::Networks { parameters, .. } => parameters.iter_mut().collect(),
             };
             indices.into_iter().for_each(|index| *index = places.parameters[*index]);
+            for Station { space, directions, .. } in
+                posterior.profiles.iter_mut().flat_map(|profile| &mut profile.stations)
+            {
+                directions.parameters.iter_mut().for_each(|entry| entry.0 = places.parameters[entry.0]);
+                let (ansatz, values) = places.restated(space.ansatz(), space.parameters(), problem)?;
+                space.restate(ansatz, &values);
+            }
             posterior.companion.iter_mut().try_for_each(|companion| places.apply(companion, problem))?;
         }
         solution.estimates.iter_mut().for_each(|estimate| estimate.parameter = places.parameters[estimate.parameter]);
@@ -58,16 +65,17 @@ impl Resolved {
 }
 
 impl Places {
-    fn apply(&self, surrogate: &mut Surrogate, problem: &Problem) -> Result<(), String> {
+    /// A saved ansatz and saved values of the parameters, in the present order.
+    fn restated(&self, ansatz: &Ansatz, saved: &[f64], problem: &Problem) -> Result<(Ansatz, Vec<f64>), String> {
         let mut values = problem.values();
-        self.parameters.iter().zip(surrogate.parameters()).for_each(|(&place, &value)| values[place] = value);
+        self.parameters.iter().zip(saved).for_each(|(&place, &value)| values[place] = value);
         let moved = |expr: Expr| {
             expr.substitute(|symbol| match symbol {
                 Symbol::Parameter(index) => Some(Symbol::Parameter(self.parameters[index]).into()),
                 _ => None,
             })
         };
-        let mut ansatz = surrogate.ansatz().clone();
+        let mut ansatz = ansatz.clone();
         for network in &mut ansatz.networks {
             network.region = *self.regions.get(network.region).ok_or("it has fewer regions now")?;
             network.inputs.iter_mut().for_each(|input| *input = moved(*input));
@@ -75,6 +83,11 @@ impl Places {
         for (&place, trial) in self.fields.iter().zip(ansatz.trials.clone()) {
             ansatz.trials[place] = moved(trial);
         }
+        Ok((ansatz, values))
+    }
+
+    fn apply(&self, surrogate: &mut Surrogate, problem: &Problem) -> Result<(), String> {
+        let (ansatz, values) = self.restated(surrogate.ansatz(), surrogate.parameters(), problem)?;
         match surrogate {
             Surrogate::Space(space) => space.restate(ansatz, &values),
             Surrogate::Networks(networks) => (networks.ansatz, networks.parameters) = (Arc::new(ansatz), values),

@@ -4,7 +4,7 @@
 //! everything after this indexes without looking.
 
 use porepinn_physics::Readings;
-use porepinn_solver::{Architecture, Factor, Networks, Posterior, Solution, Surrogate};
+use porepinn_solver::{Architecture, Factor, Networks, Posterior, Solution, Station, Surrogate};
 
 use super::{Inputs, Saved, Stopped};
 use crate::Columns;
@@ -14,7 +14,13 @@ pub(super) fn of_checkpoint(stopped: &Stopped) -> bool {
 }
 
 pub(super) fn of_run(Saved { inputs, resolved, solution, history, .. }: &Saved) -> bool {
-    let Solution { surrogate, posterior, estimates, correlations, .. } = solution;
+    let Solution { surrogate, posterior, estimates, correlations, misfits, .. } = solution;
+    let is_sound = |Station { space, directions, .. }: &Station| {
+        (space.parameters().len(), space.ansatz().trials.len())
+            == (resolved.parameters.len(), surrogate.ansatz().trials.len())
+            && directions.count > 0
+            && directions.fit(space)
+    };
     let (parameters, fields) = (resolved.parameters.len(), surrogate.ansatz().trials.len());
     let mut surrogates = posterior.iter().flat_map(|posterior| &posterior.companion).chain([surrogate]);
     of_inputs(inputs)
@@ -22,6 +28,12 @@ pub(super) fn of_run(Saved { inputs, resolved, solution, history, .. }: &Saved) 
         && [0, fields].contains(&resolved.fields.len())
         && surrogates.all(|surrogate| of_surrogate(surrogate, parameters, fields))
         && posterior.as_ref().is_none_or(|posterior| of_posterior(posterior, surrogate))
+        && posterior
+            .iter()
+            .flat_map(|posterior| &posterior.profiles)
+            .flat_map(|profile| &profile.stations)
+            .all(is_sound)
+        && misfits.iter().all(|misfit| misfit.outliers.is_sorted())
         && estimates.iter().all(|estimate| estimate.parameter < parameters)
         && correlations.dim() == (estimates.len(), estimates.len())
 }

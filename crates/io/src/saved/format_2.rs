@@ -11,7 +11,8 @@ use ndarray::Array2;
 use porepinn_physics::expr::Nodes;
 use porepinn_physics::{Ansatz, NetworkSpec};
 use porepinn_solver::{
-    Architecture, Estimate, Factor, Journal, Misfit, Posterior, Scale, Solution, Space, Status, Surrogate, Work,
+    Architecture, Estimate, Factor, Journal, Misfit, Posterior, Profile, Scale, Solution, Space, Status, Surrogate,
+    Work,
 };
 use rmp_serde::config::BytesMode;
 use serde::de::DeserializeOwned;
@@ -76,6 +77,8 @@ struct Network {
 struct Uncertainty {
     factor: Factor,
     companion: Option<Fields>,
+    #[serde(default)]
+    profiles: Vec<Profile>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -141,17 +144,17 @@ impl Networks {
 }
 
 impl Uncertainty {
-    fn new(Posterior { factor, companion }: Posterior) -> Self {
-        Self { factor, companion: companion.map(Fields::new) }
+    fn new(Posterior { factor, companion, profiles }: Posterior) -> Self {
+        Self { factor, companion: companion.map(Fields::new), profiles }
     }
 
     fn restore(self) -> Option<Posterior> {
-        let Self { factor, companion } = self;
+        let Self { factor, companion, profiles } = self;
         let companion = match companion {
             Some(networks) => Some(networks.restore()?),
             None => None,
         };
-        Some(Posterior { factor, companion })
+        Some(Posterior { factor, companion, profiles })
     }
 }
 

@@ -6,7 +6,7 @@ use porepinn_units::Unit;
 use super::builder::Draft;
 use super::{Builder, coefficients};
 use crate::case::Scalar;
-use crate::{Case, Error, Parameter, value_at};
+use crate::{Case, Error, Parameter, Readings, value_at};
 
 const ANY: (f64, f64) = (f64::NEG_INFINITY, f64::INFINITY);
 
@@ -57,6 +57,21 @@ impl Builder<'_> {
     /// its size is above one is physically impossible.
     pub fn expect_fraction(&self, what: &str, expr: Expr) {
         self.draft.borrow_mut().problem.fractions.push((what.into(), expr));
+    }
+
+    /// Says how to guess a parameter from readings, for a fit whose own guess is poor. `guess` gets the
+    /// readings, and the value that any expression of parameters has after the earlier guesses. All is in SI.
+    pub fn guess(
+        &self,
+        parameter: Expr,
+        guess: impl Fn(&[Readings], &dyn Fn(Expr) -> f64) -> Option<f64> + Send + Sync + 'static,
+    ) {
+        if let Some(Symbol::Parameter(index)) = parameter.as_symbol() {
+            let own = move |readings: &[Readings], values: &[f64]| {
+                guess(readings, &|expr| value_at(expr, &[f64::NAN; 4], values))
+            };
+            self.draft.borrow_mut().problem.guesses.push((index, std::sync::Arc::new(own)));
+        }
     }
 
     /// Gives a parameter that is yet to be declared a value from the case's `options`. The case's
@@ -137,7 +152,7 @@ pub(super) fn new(name: &str, value: &Scalar, bounds: (f64, f64), strict: bool) 
     read().map_err(|error| error.within(format!("parameter `{name}`")))
 }
 
-/// Adds the parameters that the case's own text uses.
+/// Adds the parameters that the case's own text uses, and bounds those that it declares positive.
 pub(super) fn add_own(case: &Case, draft: &mut Draft) -> Result<(), Error> {
     for (name, value) in case.parameters.iter() {
         let declared = draft.problem.parameters.iter().any(|parameter| parameter.name == name)
@@ -145,6 +160,17 @@ pub(super) fn add_own(case: &Case, draft: &mut Draft) -> Result<(), Error> {
         if !declared {
             draft.problem.parameters.push(new(name, value, ANY, false)?);
         }
+    }
+    for name in &case.positive {
+        let names: Vec<_> = draft.problem.parameters.iter().map(|parameter| parameter.name.clone()).collect();
+        let index = names.iter().position(|known| known == name);
+        let index = index
+            .ok_or_else(|| Error::unknown("parameter to keep positive", name, names.iter().map(String::as_str)))?;
+        let parameter = &mut draft.problem.parameters[index];
+        if parameter.bounds.0 <= 0.0 {
+            (parameter.bounds.0, parameter.strict) = (0.0, true);
+        }
+        parameter.check(parameter.value).map_err(|error| error.within(format!("parameter `{name}`")).at(name))?;
     }
     Ok(())
 }

@@ -43,6 +43,8 @@ pub struct Case {
     pub units: Map<String>,
     /// The value of each parameter.
     pub parameters: Map<Scalar>,
+    /// The parameters that must be above zero.
+    pub positive: Vec<String>,
     /// Parameters that vary in space or time, as expressions.
     pub coefficients: Map<String>,
     /// Coefficients to recover as whole fields.
@@ -73,6 +75,8 @@ pub struct Case {
     pub synthetic: Option<Synthetic>,
     /// Tables of readings.
     pub observations: Vec<Source>,
+    /// The end of the record that is forecast and not fitted: a share of the readings, or the time after which.
+    pub hold_out: Option<Scalar>,
     /// Settings of the solver.
     pub settings: Map<Scalar>,
     /// The measure of error for `accuracy`. If left out, it is the root mean square on the unseen

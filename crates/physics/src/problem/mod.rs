@@ -22,6 +22,9 @@ pub use quantity::{Quantity, Readings, Stencil, Tap};
 /// Maps a point of the unit cube to a point of a region, given the parameters' values.
 pub type Crowding = Arc<dyn Fn(Point, &[f64]) -> Point + Send + Sync>;
 
+/// Guesses a parameter in SI, from the readings and the values of all parameters so far.
+pub type Guess = Arc<dyn Fn(&[Readings], &[f64]) -> Option<f64> + Send + Sync>;
+
 /// Everything that a solver may know. It never holds a reference solution.
 #[derive(Clone, Default)]
 pub struct Problem {
@@ -47,6 +50,8 @@ pub struct Problem {
     pub readings: Vec<Readings>,
     /// Expressions of parameters whose size cannot be above one, each with what it is.
     pub fractions: Vec<(String, Expr)>,
+    /// The parameters that the model can guess from readings, in the order in which it does.
+    pub guesses: Vec<(usize, Guess)>,
 }
 
 /// The coordinates.
@@ -159,6 +164,25 @@ pub struct Term {
 }
 
 impl Problem {
+    /// The parameters' values, with those that are fitted as the model guesses them, if it guesses any.
+    pub fn guessed_values(&self) -> Option<Vec<f64>> {
+        let mut values = self.values();
+        for (index, guess) in self.guesses.iter().filter(|entry| self.parameters[entry.0].fitted) {
+            let parameter = &self.parameters[*index];
+            let inside =
+                guess(&self.readings, &values).map(|value| value.clamp(parameter.bounds.0, parameter.bounds.1));
+            values[*index] = inside.filter(|&value| parameter.check(value).is_ok()).unwrap_or(values[*index]);
+        }
+        (values != self.values()).then_some(values)
+    }
+
+    /// A fraction that these values of the parameters take above one, with its size.
+    pub fn impossible(&self, values: &[f64]) -> Option<(&str, f64)> {
+        let sizes =
+            self.fractions.iter().map(|(what, expr)| (what.as_str(), crate::value_at(*expr, &[0.0; 4], values).abs()));
+        sizes.into_iter().find(|fraction| fraction.1 > 1.0)
+    }
+
     /// The present value of each parameter.
     pub fn values(&self) -> Vec<f64> {
         self.parameters.iter().map(|parameter| parameter.value).collect()

@@ -37,6 +37,11 @@ impl Parameter {
         if self.value == 0.0 { self.unit.to_si(1.0) } else { self.value.abs() }
     }
 
+    /// Whether a value is its least or its greatest.
+    pub fn is_at_bound(&self, value: f64) -> bool {
+        value <= self.bounds.0 || value >= self.bounds.1
+    }
+
     pub(crate) fn set(&mut self, value: &Scalar) -> Result<(), Error> {
         (self.value, self.unit) = value.with_unit(&self.unit)?;
         self.check(self.value).map_err(|error| error.at(&value.0))

@@ -113,6 +113,26 @@ pub struct Readings {
 }
 
 impl Readings {
+    /// Those whose rows pass a test.
+    pub fn select(&self, is_kept: impl Fn(usize) -> bool) -> Self {
+        fn pick<T: Copy>(items: &[T], rows: &[usize]) -> Vec<T> {
+            rows.iter().map(|&row| items[row]).collect()
+        }
+        let rows: Vec<_> = (0..self.values.len()).filter(|&row| is_kept(row)).collect();
+        let (points, values) = (pick(&self.points, &rows), pick(&self.values, &rows));
+        Self {
+            quantity: self.quantity.clone(),
+            points,
+            values,
+            sigma: self.sigma.as_ref().map(|sigma| pick(sigma, &rows)),
+        }
+    }
+
+    /// All but some rows, which are in order.
+    pub fn without(&self, rows: &[usize]) -> Self {
+        self.select(|row| rows.binary_search(&row).is_err())
+    }
+
     /// Whether they are declared to have no noise.
     pub fn are_exact(&self) -> bool {
         self.sigma.as_ref().is_some_and(|sigma| sigma.iter().all(|&sigma| sigma == 0.0))

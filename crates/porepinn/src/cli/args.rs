@@ -83,6 +83,12 @@ pub enum Command {
         #[command(flatten)]
         table: TableArgs,
     },
+    /// Rank runs on the same readings, by an information criterion that allows for correlated residuals
+    Compare {
+        /// The folders of the runs
+        #[arg(required = true, num_args = 2.., value_name = "DIR")]
+        dirs: Vec<PathBuf>,
+    },
     /// Show a case's equations, units and points, and look for mistakes, without solving
     Check {
         #[command(flatten)]
@@ -148,6 +154,12 @@ pub struct JobArgs {
     /// Hold parameters that the case fits
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     pub fix: Vec<String>,
+    /// Fit the readings that look like gross errors too
+    #[arg(long)]
+    pub keep_outliers: bool,
+    /// Fit only the early readings, and check the forecast on the rest: a share, or all after a time such as 200d
+    #[arg(long, value_name = "SHARE|TIME", num_args = 0..=1, default_missing_value = "0.3")]
+    pub hold_out: Option<String>,
     /// Report the time at which a quantity reaches a value
     #[arg(long, value_name = "NAME=VALUE")]
     pub target: Vec<String>,
@@ -157,7 +169,7 @@ pub struct JobArgs {
     /// The seed of every random choice [default: 0]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
-    /// The scaled residual to stop at [default: go on while digits come cheaply]
+    /// The error wanted, relative to each field's variation [default: go on while digits come cheaply]
     #[arg(long, value_name = "T", allow_negative_numbers = true)]
     pub tolerance: Option<String>,
     /// Stop after so long, with the best state so far

@@ -15,7 +15,7 @@ mod signals;
 mod terminal;
 
 use std::io::{ErrorKind, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -24,7 +24,8 @@ use porepinn_report::Table;
 use porepinn_solver::{Observer, Status};
 use serde_json::{Value, json};
 
-use crate::{Existing, Output, Prediction, Run, Setup, Sweep, interrupt};
+use crate::summary::table;
+use crate::{Existing, Output, Prediction, Rank, Run, Setup, Sweep, interrupt};
 use args::{Cli, Command};
 use terminal::{Watcher, say};
 
@@ -123,6 +124,7 @@ impl Cli {
                 warn(&run);
                 return Ok(if run.solution.status.is_success() { Status::Converged } else { Status::NotConverged });
             }
+            Command::Compare { dirs } => self.compare(dirs)?,
             Command::Check { job } => self.check(&job.job()?.prepare()?)?,
             Command::New { file, from } => match (describe::new(from.as_deref())?, file) {
                 (text, None) => print(text)?,
@@ -182,6 +184,26 @@ impl Cli {
         warn(&run);
         self.note(format_args!("saved in {}", output.folder.display()));
         Ok(solution.status)
+    }
+
+    fn compare(&self, folders: &[PathBuf]) -> Result<(), Error> {
+        let open = |folder: &PathBuf| Run::open(folder).map(|run| (folder.display().to_string(), run));
+        let ranks = crate::compare(&folders.iter().map(open).collect::<Result<Vec<_>, _>>()?)?;
+        if self.json {
+            return print(format!("{:#}\n", json!({"ranking": ranks})));
+        }
+        let row = |Rank { run, fitted, difference, weight, correlation, evidence, .. }| {
+            vec![
+                run,
+                fitted.join(", "),
+                format!("{difference:.1}"),
+                format!("{weight:.3}"),
+                format!("{correlation:.2}"),
+                evidence.into(),
+            ]
+        };
+        let header = ["run", "fitted", "criterion above the best", "weight", "correlation", "evidence against it"];
+        self.show(&[table("The best first", &header, ranks.into_iter().map(row))])
     }
 
     fn check(&self, setup: &Setup) -> Result<(), Error> {

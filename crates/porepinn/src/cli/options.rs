@@ -144,6 +144,8 @@ impl JobArgs {
         ] {
             job = value.iter().try_fold(job, |job, value| job.set(name, value))?;
         }
+        job = if self.keep_outliers { job.set("outliers", "keep")? } else { job };
+        job = self.hold_out.iter().fold(job, Job::hold_out);
         job = self.fix.iter().try_fold(job, |job, name| job.fix(name.trim()))?;
         for text in &self.fit {
             let (name, guess) =

@@ -48,11 +48,19 @@ fn figure(subject: &Subject, place: Point, readings: &[Reading]) -> Option<Figur
         let read = subject.dots("drawdown", TIME, readings);
         series.push(Series::new(SLOPE, Style::Dots, derivative(&read.points, SMOOTHING)));
         series.push(read);
+        series.extend(subject.unfitted(TIME, Some(&place)));
     }
     series.extend(subject.known(TIME, &points));
-    let values = series.iter().flat_map(|series| &series.points).map(|point| point.1);
+    let values = series
+        .iter()
+        .filter(|series| series.style != Style::Aside)
+        .flat_map(|series| &series.points)
+        .map(|point| point.1);
     let floor = FLOOR * values.filter(|value| value.is_finite()).fold(0.0, f64::max);
-    series.iter_mut().for_each(|series| series.points.retain(|point| point.1 > floor));
+    series
+        .iter_mut()
+        .filter(|series| series.style != Style::Aside)
+        .for_each(|series| series.points.retain(|point| point.1 > floor));
     let (place, caption) =
         (subject.place(&place, &[0]), explain(&series) + " The derivative is level while flow is radial.");
     let chart = Chart { title: format!("Drawdown at {place}"), x, y: Axis::log(subject.label()), series };

@@ -25,6 +25,7 @@ pub(super) fn figure(subject: &Subject) -> Option<Figure> {
     } else {
         let points = line(subject.bounds.1);
         series.extend((!subject.readings.is_empty()).then(|| subject.dots("readings", axis, &subject.readings)));
+        series.extend(subject.unfitted(axis, None));
         series.push(subject.curve("solution", axis, &points));
         series.extend(subject.known(axis, &points));
         ("profile", "Profile")

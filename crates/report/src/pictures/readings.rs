@@ -2,7 +2,7 @@
 
 use porepinn_physics::TIME;
 
-use super::subject::{Reading, Subject};
+use super::subject::{LEFT_OUT, Reading, Subject};
 use crate::chart::thin;
 use crate::text::label;
 use crate::{Axis, Chart, Figure, Series, Style};
@@ -20,16 +20,20 @@ pub(super) fn figures(subject: &Subject) -> Vec<Figure> {
         Some(stations) => stations.iter().map(|own| (subject.place(&own[0].0, &subject.space()), &own[..])).collect(),
         None => vec![("readings".into(), &subject.readings)],
     };
-    let (mut pairs, mut residuals, mut drawn) = (Vec::new(), Vec::new(), 0);
-    for (name, readings) in groups.iter().filter(|group| !group.1.is_empty()) {
-        let (points, read): (Vec<_>, Vec<_>) = thin(readings, MOST_DOTS / groups.len()).into_iter().unzip();
+    let (mut pairs, mut residuals, mut drawn, most) = (Vec::new(), Vec::new(), 0, MOST_DOTS / groups.len().max(1));
+    let groups = groups.into_iter().map(|(name, readings)| (name, readings, Style::Dots));
+    for (name, readings, style) in
+        groups.chain([(LEFT_OUT.into(), &subject.outliers[..], Style::Aside)]).filter(|group| !group.1.is_empty())
+    {
+        let (points, read): (Vec<_>, Vec<_>) = thin(readings, most).into_iter().unzip();
         let fit = subject.fit(&points);
         let misses = read.iter().zip(&fit).map(|(read, fit)| read - fit).collect();
-        residuals.push(Series::new(name, Style::Dots, subject.against(TIME, &points, misses)));
+        residuals.push(Series::new(&name, style, subject.against(TIME, &points, misses)));
+        // Only this chart shows a gross error at its full size.
         pairs.push(Series::new(name, Style::Dots, read.into_iter().zip(fit)));
         drawn += points.len();
     }
-    let (name, unit, count) = (subject.name(), &subject.quantity.unit, subject.readings.len());
+    let (name, unit, count) = (subject.name(), &subject.quantity.unit, subject.readings.len() + subject.outliers.len());
     let note = if drawn < count { format!(" {drawn} of the {count} readings are drawn.") } else { String::new() };
     pairs.push(guide(&pairs, |read| read));
     residuals.push(guide(&residuals, |_| 0.0));

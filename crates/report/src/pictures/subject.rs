@@ -1,7 +1,7 @@
 //! One quantity as pictures need it: its extent, its axes, and its values in the user's units.
 
-use porepinn_physics::{Point, Problem, Quantity, Region, TIME};
-use porepinn_solver::{NORMAL_95, predict};
+use porepinn_physics::{Point, Problem, Quantity, Readings, Region, TIME};
+use porepinn_solver::predict;
 
 use crate::chart::{MOST_POINTS, thin};
 use crate::draw::Scale;
@@ -10,6 +10,9 @@ use crate::{Axis, Run, Series, Style};
 
 /// The quantity that marks a well test.
 pub(super) const DRAWDOWN: &str = "drawdown";
+
+/// The name of the readings that are gross errors.
+pub(super) const LEFT_OUT: &str = "left out";
 
 /// A radius that spans this ratio, or that of a well test, is logarithmic, and so is time beside it.
 const WIDE_RATIO: f64 = 300.0;
@@ -29,7 +32,10 @@ pub(super) struct Subject<'a> {
     pub run: &'a Run<'a>,
     pub problem: &'a Problem,
     pub quantity: &'a Quantity,
+    /// The readings that were fitted, those left out as gross errors, and those held out.
     pub readings: Vec<Reading>,
+    pub outliers: Vec<Reading>,
+    held_out: Vec<Reading>,
     /// The corners of a box around its regions, with time.
     pub bounds: (Point, Point),
 }
@@ -37,11 +43,28 @@ pub(super) struct Subject<'a> {
 impl<'a> Subject<'a> {
     pub fn new(run: &'a Run, quantity: &'a Quantity) -> Self {
         let problem = run.problem;
-        let sets = problem.readings.iter().filter(|set| set.quantity == quantity.name);
-        let readings = sets.flat_map(|set| set.points.iter().zip(&set.values));
-        let readings = readings.map(|(&point, &value)| (point, quantity.unit.from_si(value))).collect();
+        let own = |set: &Readings, is_wanted: &dyn Fn(usize) -> bool| {
+            let Readings { points, values, .. } = set.select(|row| set.quantity == quantity.name && is_wanted(row));
+            points
+                .into_iter()
+                .zip(values)
+                .map(|(point, value)| (point, quantity.unit.from_si(value)))
+                .collect::<Vec<_>>()
+        };
+        let is_gross = |set: usize, row| {
+            run.solution.misfits.get(set).is_some_and(|misfit| misfit.outliers.binary_search(&row).is_ok())
+        };
+        let [readings, outliers] = [false, true].map(|wanted| {
+            problem
+                .readings
+                .iter()
+                .enumerate()
+                .flat_map(|(index, set)| own(set, &|row| is_gross(index, row) == wanted))
+                .collect()
+        });
+        let held_out = run.held_out.iter().flat_map(|set| own(set, &|_| true)).collect();
         let bounds = problem.joint_bounds(quantity.parts.iter().map(|part| part.0));
-        Self { run, problem, quantity, readings, bounds }
+        Self { run, problem, quantity, readings, outliers, held_out, bounds }
     }
 
     pub fn name(&self) -> &'a str {
@@ -156,8 +179,14 @@ impl<'a> Subject<'a> {
     /// The fit along an axis, with its 95% band if there is one.
     pub fn curve(&self, name: &str, axis: usize, points: &[Point]) -> Series {
         let fit = self.fit(points);
-        let reach = self.deviation(points).into_iter().flatten().map(|deviation| NORMAL_95 * deviation);
-        let band = fit.iter().zip(reach).map(|(value, reach)| (value - reach, value + reach)).collect();
+        let Run { solution, stop, .. } = self.run;
+        let reaches = solution
+            .posterior
+            .iter()
+            .filter(|_| !stop())
+            .flat_map(|own| own.band(self.problem, &solution.surrogate, self.quantity, points));
+        let reaches = reaches.map(|own| own.map(|reach| self.quantity.unit.from_si(reach)));
+        let band = fit.iter().zip(reaches).map(|(value, [below, above])| (value - below, value + above)).collect();
         Series { band, ..Series::new(name, Style::Line, self.against(axis, points, fit)) }
     }
 
@@ -171,6 +200,20 @@ impl<'a> Subject<'a> {
     pub fn dots(&self, name: &str, axis: usize, readings: &[Reading]) -> Series {
         let dot = |(point, value): Reading| (self.coordinate(&point, axis), value);
         Series::new(name, Style::Dots, thin(readings, MOST_POINTS).into_iter().map(dot))
+    }
+
+    /// The readings that were not fitted, of one place or of all, against one of their coordinates.
+    pub fn unfitted(&self, axis: usize, place: Option<&Point>) -> impl Iterator<Item = Series> {
+        let of = |(name, style, readings): (&str, Style, &Vec<Reading>)| {
+            let own: Vec<_> = readings
+                .iter()
+                .filter(|own| place.is_none_or(|place| own.0[..TIME] == place[..TIME]))
+                .copied()
+                .collect();
+            Series { style, ..self.dots(name, axis, &own) }
+        };
+        let all = [("held out", Style::Dots, &self.held_out), (LEFT_OUT, Style::Aside, &self.outliers)].map(of);
+        all.into_iter().filter(|series| !series.points.is_empty())
     }
 
     /// The readings of each place in order of time, if there are at most `most` places.
@@ -195,6 +238,10 @@ pub(super) fn explain(series: &[Series]) -> String {
     let parts = [
         (any(|series| !series.band.is_empty()), "The shaded band is the 95% interval."),
         (any(|series| series.style == Style::Dots), "Dots are readings."),
+        (
+            any(|series| series.style == Style::Aside),
+            "Those left out are gross errors; any beyond the axes lie at their edge.",
+        ),
         (any(|series| series.name.is_empty()), "Dashed black is the known solution."),
     ];
     parts.iter().filter(|part| part.0).map(|part| part.1).collect::<Vec<_>>().join(" ")

@@ -44,7 +44,7 @@ fn course(subject: &Subject) -> Vec<Series> {
     let points = times(subject, [0.0; 4]);
     let readings = (!subject.readings.is_empty()).then(|| subject.dots("readings", TIME, &subject.readings));
     let mut series = vec![subject.curve("solution", TIME, &points)];
-    series.extend(readings.into_iter().chain(subject.known(TIME, &points)));
+    series.extend(readings.into_iter().chain(subject.unfitted(TIME, None)).chain(subject.known(TIME, &points)));
     series
 }
 
@@ -76,5 +76,5 @@ fn records(subject: &Subject) -> Option<Figure> {
         let name = subject.place(&place, &subject.space());
         [subject.dots(&name, TIME, station), subject.curve(&name, TIME, &times(subject, place))]
     });
-    draw(subject, "time", subject.axis(TIME), false, series.collect())
+    draw(subject, "time", subject.axis(TIME), false, series.chain(subject.unfitted(TIME, None)).collect())
 }

@@ -65,6 +65,7 @@ impl Solved {
             title: "A run",
             description: "",
             problem,
+            held_out: &[],
             solution,
             truth,
             history,

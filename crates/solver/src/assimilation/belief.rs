@@ -10,7 +10,7 @@ use porepinn_space::{Observed, Space, Window};
 use serde::{Deserialize, Serialize};
 
 use crate::forward::Prior;
-use crate::statistics::{rms, spread};
+use crate::statistics::{rms, variation};
 
 /// How much the best-measured readings weigh against the physics, where it is solved closely.
 const LOOSENESS: f64 = 1e-2;
@@ -45,6 +45,8 @@ pub(super) struct Belief {
     pub residual: f64,
     /// The effective number of unknowns that each set determines.
     pub leverage: Vec<f64>,
+    /// The rows of each set that are left out as gross errors.
+    pub outliers: Vec<Vec<usize>>,
 }
 
 /// A belief, with the readings that it is about.
@@ -61,7 +63,7 @@ pub(super) struct Evidence<'a> {
 pub(super) fn sizes(problem: &Problem) -> Vec<f64> {
     let of = |readings: &porepinn_physics::Readings| {
         let noise = readings.stated_noise().map_or(0.0, |sigma| rms(&sigma));
-        [spread(&readings.values).1.max(noise), rms(&readings.values), 1.0]
+        [variation(&readings.values).max(noise), rms(&readings.values), 1.0]
             .into_iter()
             .find(|&size| size > 1e-12 * rms(&readings.values))
             .unwrap_or(1.0)
@@ -77,7 +79,8 @@ impl Belief {
         let middle = |prior: &Smoothness| prior.spread * prior.decay.powi(4);
         let is_alike =
             |(a, b): (&Smoothness, &Smoothness)| is_near(middle(a), middle(b), 1.3) && is_near(a.decay, b.decay, 1.1);
-        self.smoothness.iter().zip(&other.smoothness).all(is_alike)
+        self.outliers == other.outliers
+            && self.smoothness.iter().zip(&other.smoothness).all(is_alike)
             && self.sigma.iter().zip(&other.sigma).all(|(&a, &b)| is_near(a, b, 1.2))
     }
 }
@@ -94,6 +97,7 @@ impl<'a> Evidence<'a> {
             smoothness: vec![Smoothness { spread: 3.0, decay: 0.5 }; problem.regions.len()],
             residual: 1e-3,
             leverage: vec![0.0; sizes.len()],
+            outliers: vec![Vec::new(); sizes.len()],
         }
     }
 
@@ -115,13 +119,11 @@ impl<'a> Evidence<'a> {
     /// The factor on each reading of each set.
     fn factors(&self) -> impl Iterator<Item = Vec<f64>> {
         let slack = self.slack() * f64::from(self.has_readings);
-        self.problem.readings.iter().zip(&self.belief.sigma).map(move |(readings, &sigma)| {
-            readings
-                .stated_noise()
-                .unwrap_or_else(|| vec![sigma; readings.values.len()])
-                .into_iter()
-                .map(|sigma| slack / sigma)
-                .collect()
+        let sets = self.problem.readings.iter().zip(&self.belief.sigma).zip(&self.belief.outliers);
+        sets.map(move |((readings, &sigma), outliers)| {
+            let mut noise = readings.stated_noise().unwrap_or_else(|| vec![sigma; readings.values.len()]);
+            outliers.iter().for_each(|&row| noise[row] = f64::INFINITY);
+            noise.into_iter().map(|sigma| slack / sigma).collect()
         })
     }
 

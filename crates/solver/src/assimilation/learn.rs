@@ -5,6 +5,7 @@ use porepinn_space::Window;
 
 use super::belief::{Belief, Evidence, Smoothness};
 use crate::forward::{Factored, Prior, Shortfall, Stage};
+use crate::noise::outliers;
 use crate::session::Session;
 use crate::statistics::{rms, squares};
 
@@ -16,6 +17,10 @@ const POOLING: f64 = 2.0;
 
 /// The noise, relative to the readings' size, that rounding leaves.
 const LEAST_NOISE: f64 = 1e-14;
+
+/// The least share of their variation by which a gross error misses. A reading that is left out is no longer
+/// fitted, and may be missed by nearly that much.
+const GROSS: f64 = 0.05;
 
 /// The range of the prior's decay. Its low end keeps bands from closing on fields that only seem simple.
 const DECAY: (f64, f64) = (0.3, 0.85);
@@ -30,7 +35,7 @@ fn read(factored: &Factored, changes: &[Mat<f64>]) -> Vec<Vec<Mat<f64>>> {
 }
 
 impl Evidence<'_> {
-    /// A belief whose unstated noise, leverage and residual are those of a solved state.
+    /// A belief whose unstated noise, gross errors, leverage and residual are those of a solved state.
     pub fn with_noise(&self, session: &Session, stage: &Stage, window: &Window, factored: &Factored) -> Belief {
         let (readings, mut belief) = (&self.problem.readings, self.belief.clone());
         // The trace of each set's hat matrix.
@@ -43,13 +48,19 @@ impl Evidence<'_> {
             .zip(stage.system.kinds())
             .filter(|rows| rows.1 != porepinn_space::Kind::Prior);
         belief.residual = squares(physics.flat_map(|rows| rows.0)).sqrt();
-        let relative: Vec<_> = self
-            .misfits(window)
-            .into_iter()
-            .zip(self.sizes)
-            .map(|(misfits, size)| squares(misfits) / (size * size))
-            .collect();
-        let freedom = |set: usize| (readings[set].values.len() as f64 - belief.leverage[set]).max(0.0);
+        let mut relative = Vec::new();
+        for (set, mut misfits) in self.misfits(window).into_iter().enumerate() {
+            if session.settings.rejects_outliers() {
+                let none = Mat::zeros(misfits.len(), 0);
+                belief.outliers[set] =
+                    outliers::find(&readings[set], &misfits, none.as_ref(), readings.len(), GROSS * self.sizes[set]);
+            }
+            belief.outliers[set].iter().for_each(|&row| misfits[row] = 0.0);
+            relative.push(squares(misfits) / self.sizes[set].powi(2));
+        }
+        let freedom = |set: usize| {
+            ((readings[set].values.len() - belief.outliers[set].len()) as f64 - belief.leverage[set]).max(0.0)
+        };
         let unstated = || (0..readings.len()).filter(|&set| readings[set].stated_noise().is_none());
         let all: f64 = unstated().map(freedom).sum();
         let pooled = unstated().map(|set| relative[set]).sum::<f64>() / all;

@@ -18,7 +18,8 @@ use refine::{Assimilation, Setting};
 
 use crate::forward::{self, Discretisation, Shortfall};
 use crate::session::Session;
-use crate::{Solution, Status, calibration, misfit, verdict};
+use crate::statistics::student;
+use crate::{NORMAL_95, Solution, Status, calibration, misfit, verdict};
 
 /// The readings of each quantity, beyond the unknowns that they determine, from which their noise can be told.
 const SPARE: f64 = 6.0;
@@ -57,7 +58,7 @@ pub(crate) fn solve(session: &mut Session, discretisation: &mut Discretisation) 
         && solved.accuracy.imbalance() <= session.wanted();
     let mut solution = verdict::conclude(session, solved, if is_covered { f64::MAX } else { session.wanted() });
     if solved.error().is_finite() {
-        solution.misfits = misfit::measure(problem, &solution.surrogate, 3.0 * solved.error());
+        solution.misfits = misfit::measure(problem, &solution.surrogate, 3.0 * solved.error(), &found.belief.outliers);
         solution.misfits.iter_mut().zip(&found.belief.sigma).for_each(|(misfit, sigma)| misfit.sigma = *sigma);
         let (widening, mut directions) =
             (solution.misfits.iter().map(|misfit| misfit.widening()).fold(1.0, f64::max), found.directions.clone());
@@ -68,12 +69,12 @@ pub(crate) fn solve(session: &mut Session, discretisation: &mut Discretisation) 
         solution.posterior = Some(directions.into());
         let determined = found.belief.leverage.iter().sum::<f64>() + found.factor.nrows() as f64;
         let freedom = problem.readings.iter().map(|readings| readings.values.len()).sum::<usize>() as f64 - determined;
-        calibration::add_estimates(
-            problem,
-            &mut solution,
-            (&found.factor, &vec![widening; found.factor.nrows()], freedom),
-            |_, _, _| None,
-        );
+        let reach = match problem.readings.iter().all(|readings| readings.stated_noise().is_some()) && widening == 1.0 {
+            true => NORMAL_95,
+            // Widening already stands for the readings that are not independent.
+            false => widening * student(0.975, (freedom / widening.powi(2)).max(freedom.min(10.0))),
+        };
+        calibration::add_linear_estimates(problem, &mut solution, &found.factor, reach);
         if solution.status.is_success() {
             let deviation = found.deviations.iter().copied().filter(|deviation| *deviation < 1.0).fold(0.0, f64::max);
             solution.verdict = format!(

@@ -232,7 +232,7 @@ impl Setting<'_> {
             before.is_finite() && is_steady && found.excess(&[]) == 0.0 && self.open(session, &found).is_some();
         let is_stated = session.problem.readings.iter().any(|readings| readings.stated_noise().is_some());
         let misfits = if is_stated {
-            misfit::measure(session.problem, &Surrogate::Space(found.solved.space.clone()), 0.0)
+            misfit::measure(session.problem, &Surrogate::Space(found.solved.space.clone()), 0.0, &found.belief.outliers)
         } else {
             Vec::new()
         };

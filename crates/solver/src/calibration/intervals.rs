@@ -1,18 +1,18 @@
-//! A best fit's intervals: from the profile likelihood where the linear ones would mislead.
+//! A best fit's intervals, and the bands that they give the fields.
 
 use ndarray::{Array2, Axis};
 use porepinn_physics::Problem;
 
-use super::search::{Objective, descend};
+use super::descent::Objective;
+use super::model::{Fit, Model};
+use super::profile::Centre;
+use super::spread::Spread;
 use crate::session::Session;
-use crate::statistics::{NORMAL_95, student_95};
-use crate::{Estimate, Solution};
+use crate::{Estimate, NORMAL_95, Posterior, Solution};
 
-/// The most values that are tried for one end of an interval.
-const MOST_TRIES: usize = 4;
-
-/// An interval is profiled if it reaches between these multiples of the way to the least value.
-const WIDE: std::ops::Range<f64> = 0.5..20.0;
+/// The linearised fit gives the bands if every end of an interval lies within this share of where it says, and
+/// within the second of the best value.
+const LINEAR: (f64, f64) = (0.1, 0.05);
 
 pub(crate) fn estimate(
     problem: &Problem,
@@ -26,86 +26,88 @@ pub(crate) fn estimate(
     Estimate { parameter, value, std_error, interval95: (low, high), determined }
 }
 
-/// The value of one parameter at which χ², with the others refitted, has risen by `rise²`,
-/// searched for from `offset` away. It is the bound on that side if χ² never rises so far.
-pub(super) fn profile<O: Objective>(
-    session: &mut Session,
-    objective: &mut O,
-    best: &O::Fit,
-    column: usize,
-    mut offset: f64,
-    rise: f64,
-) -> f64 {
-    let (fitted, least) = (session.problem.fitted(), objective.value(session, best));
-    let (parameter, value) = (&session.problem.parameters[fitted[column]], O::space(best).parameters()[fitted[column]]);
-    let bound = if offset < 0.0 { parameter.bounds.0 } else { parameter.bounds.1 };
-    let room = (bound - value).abs() * if parameter.strict { 0.99 } else { 1.0 };
-    // The greatest distance known to be inside the interval and the least known to be outside.
-    let (mut inside, mut outside) = ((0.0, 0.0), None);
-    for _ in 0..MOST_TRIES {
-        let (distance, mut values) = (offset.abs().min(room), O::space(best).parameters().to_vec());
-        values[fitted[column]] += distance.copysign(offset);
-        let Some(mut trial) = objective.shift(session, best, &values) else { break };
-        if fitted.len() > 1 {
-            descend(session, objective, &mut trial, 2, Some(column));
-        }
-        let reached = (objective.value(session, &trial) - least).max(0.0).sqrt();
-        if reached >= rise {
-            outside = Some((distance, reached));
-        } else if distance == room {
-            return bound;
-        } else {
-            inside = (distance, reached);
-        }
-        let next = match outside {
-            Some((far, high)) => inside.0 + (far - inside.0) * (rise - inside.1) / (high - inside.1),
-            None => distance * (rise / reached).powi(2).min(4.0),
-        };
-        offset = next.copysign(offset);
-        if (reached / rise - 1.0).abs() < 0.05 {
-            return value + next.min(room).copysign(offset);
-        }
-    }
-    if outside.is_some() { value + offset } else { bound }
-}
-
-/// Adds each fitted parameter's estimate, and their correlations.
-///
-/// `factor` is G, where G Gᵀ is their covariance, and `freedom` the readings less the unknowns that
-/// they determine. `profile` may give the end of a wide interval, from its column, a first offset
-/// and the rise of √χ².
-pub(crate) fn add_estimates(
+/// Adds each fitted parameter's estimate with its interval, and their correlations. `factor` is G, where
+/// G Gᵀ is their classical covariance.
+fn add_estimates(
     problem: &Problem,
     solution: &mut Solution,
-    (factor, widenings, freedom): (&Array2<f64>, &[f64], f64),
-    mut profile: impl FnMut(usize, f64, f64) -> Option<f64>,
+    factor: &Array2<f64>,
+    interval: impl Fn(usize, f64, f64) -> [f64; 2],
 ) {
-    let is_stated = problem.readings.iter().all(|readings| readings.stated_noise().is_some());
     let errors = factor.map_axis(Axis(1), |row| row.dot(&row).sqrt());
     solution.correlations = factor.dot(&factor.t()) / &errors / errors.view().insert_axis(Axis(1));
     for (column, index) in problem.fitted().into_iter().enumerate() {
-        let (parameter, value, widening) =
-            (&problem.parameters[index], solution.surrogate.parameters()[index], widenings[column]);
-        let rise = match is_stated && widening == 1.0 {
-            true => NORMAL_95,
-            // Widening already stands for the readings that are not independent.
-            false => widening * student_95((freedom / widening.powi(2)).max(freedom.min(10.0))),
-        };
-        let end = |offset: f64| {
-            let (least, greatest) = parameter.bounds;
-            let reach = offset / (value - least);
-            let is_wide = parameter.strict && WIDE.contains(&reach.abs());
-            // Without a profile, one that must stay above a bound is taken as normal in the logarithm, within reason.
-            let plain =
-                if is_wide && reach.abs() < 2.0 { least + (value - least) * reach.exp() } else { value + offset };
-            is_wide.then(|| profile(column, offset, rise)).flatten().unwrap_or(plain.clamp(least, greatest))
-        };
+        let value = solution.surrogate.parameters()[index];
         solution.estimates.push(estimate(
             problem,
             index,
             value,
             errors[column],
-            [-rise, rise].map(|rise| rise * errors[column]).map(end).into(),
+            interval(column, value, errors[column]).into(),
         ));
     }
+}
+
+/// The same with intervals of `reach` standard errors each way, where there is no profile.
+pub(crate) fn add_linear_estimates(problem: &Problem, solution: &mut Solution, factor: &Array2<f64>, reach: f64) {
+    add_estimates(problem, solution, factor, |column, value, error| {
+        let parameter = &problem.parameters[problem.fitted()[column]];
+        let (least, greatest) = parameter.bounds;
+        // One that must stay above a bound is taken as normal in its logarithm.
+        let end = |offset: f64| {
+            if parameter.strict { least + (value - least) * (offset / (value - least)).exp() } else { value + offset }
+        };
+        [-reach, reach].map(|reach| end(reach * error).clamp(least, greatest))
+    });
+}
+
+/// Adds the intervals and the posterior. If `may_move`, a better fit that a profile finds is given instead.
+pub(super) fn assess(
+    session: &mut Session,
+    model: &mut Model,
+    mut fit: Fit,
+    solution: &mut Solution,
+    may_move: bool,
+) -> Option<Fit> {
+    let problem = session.problem;
+    model.renew(session, &mut fit);
+    let spread = Spread::new(session, model, &fit, &solution.misfits);
+    let factor = spread.widened(session, model, &fit, &spread.factor);
+    let mut posterior = Posterior::from(fit.tangent.combined(factor.as_ref()));
+    let widenings =
+        || (0..factor.nrows()).map(|row| factor.row(row).norm_l2() / spread.factor.row(row).pow2().sum().sqrt());
+    let (least, widest) = (widenings().reduce(f64::min).unwrap_or(1.0), widenings().fold(1.0, f64::max));
+    let (mut ends, mut is_linear) = (Vec::new(), true);
+    let follow = |session: &mut Session, model: &mut Model, fit: &Fit| {
+        let centre = Centre { fit, spread: &spread, unit: least * least, may_move };
+        for (column, index) in problem.fitted().into_iter().enumerate() {
+            let value = fit.space.parameters()[index];
+            for offset in [-NORMAL_95, NORMAL_95].map(|reach| reach * factor.row(column).norm_l2()) {
+                // A solve cannot tell apart fits that are closer than this.
+                let side = (offset.abs() > 1e-6 * value.abs())
+                    .then(|| centre.follow(session, model, column, offset))
+                    .transpose()?;
+                ends.push(side.as_ref().map_or(value + offset, |side| side.end));
+                is_linear &= side.as_ref().is_none_or(|side| {
+                    ((side.end - value) / offset - 1.0).abs() < LINEAR.0 && offset.abs() < LINEAR.1 * value.abs()
+                });
+                posterior.profiles.extend(side.map(|side| side.profile));
+            }
+        }
+        Ok::<_, Box<Fit>>(())
+    };
+    // Where the fit has failed, the shape of χ² is no guide.
+    if solution.status.is_success()
+        && let Err(better) = model.cheaply(session, (&fit, NORMAL_95 * least), follow)
+    {
+        return Some(*better);
+    }
+    if ends.is_empty() || session.halt().is_some() {
+        add_linear_estimates(problem, solution, &spread.factor, NORMAL_95 * widest);
+    } else {
+        add_estimates(problem, solution, &spread.factor, |column, _, _| [ends[2 * column], ends[2 * column + 1]]);
+    }
+    posterior.profiles.retain(|_| !is_linear && session.halt().is_none());
+    solution.posterior = Some(posterior);
+    None
 }

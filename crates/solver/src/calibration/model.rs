@@ -5,18 +5,27 @@ use porepinn_physics::{Problem, Readings};
 use porepinn_space::{Directions, Space};
 use std::rc::Rc;
 
-use super::search::Objective;
+use super::descent::Objective;
 use super::step::{Reduced, priors};
 use crate::forward::{self, Discretisation, Solved};
 use crate::meter::Task;
+use crate::noise::outliers;
 use crate::session::{Goal, Session};
-use crate::statistics::{rms, spread, squares};
+use crate::statistics::{rms, spread, squares, variation};
+use crate::{Misfit, Surrogate, misfit};
 
 /// The noise, relative to the readings, below which they are taken as exact.
 const LEAST_NOISE: f64 = 1e-11;
 
 /// Patches are chosen anew once a parameter has moved by this factor from where they were.
 const FAR: f64 = 3.0;
+
+/// No reading is a gross error that misses by less than this many times the solve's error, or this share of
+/// the readings' variation.
+const GROSS: (f64, f64) = (10.0, 1e-3);
+
+/// The greatest error of the patches on which other starts and profiles are followed.
+const ROUGHEST: f64 = 2e-2;
 
 /// The fields at some parameters.
 #[derive(Clone)]
@@ -36,45 +45,172 @@ pub(super) struct Model<'a, 'b> {
     pub error: f64,
     /// The readings in use, with their noise as stated or estimated.
     pub readings: Vec<Readings>,
+    /// The rows of each set that are left out as gross errors.
+    pub outliers: Vec<Vec<usize>>,
+    /// The parameters and the deviance at each step since this was last cleared.
+    pub trail: Vec<(Vec<f64>, f64)>,
+    /// About how many readings of each set are used at most.
+    most: usize,
+    /// The operations of the dearest solve that the search itself has asked for.
+    cost: f64,
 }
 
-/// At most about `most` readings of each set, evenly through their order.
-pub(super) fn thin(problem: &Problem, most: usize) -> Vec<Readings> {
-    fn every<T: Copy>(items: &[T], most: usize) -> Vec<T> {
-        items.iter().copied().step_by(items.len().div_ceil(most).max(1)).collect()
+impl<'a, 'b> Model<'a, 'b> {
+    /// One whose patches are chosen to some error, and that uses at most about so many readings of each set.
+    pub fn new(problem: &Problem, discretisation: &'a mut Discretisation<'b>, (error, most): (f64, usize)) -> Self {
+        let mut model = Self {
+            discretisation,
+            error,
+            readings: Vec::new(),
+            outliers: vec![Vec::new(); problem.readings.len()],
+            trail: Vec::new(),
+            most,
+            cost: 0.0,
+        };
+        model.choose(problem, (error, most));
+        model
     }
-    let of = |readings: &Readings| Readings {
-        quantity: readings.quantity.clone(),
-        points: every(&readings.points, most),
-        values: every(&readings.values, most),
-        sigma: readings.stated_noise().map(|sigma| every(&sigma, most)),
-    };
-    problem.readings.iter().map(of).collect()
-}
 
-impl Model<'_, '_> {
-    fn follow(&self, session: &Session, solved: Rc<Solved>, guess: Space) -> Option<Fit> {
-        let (problem, (space, tangent)) =
-            (session.problem, forward::follow(session, self.discretisation, &solved, guess)?);
-        let residuals = |((quantity, _), readings): (_, &Readings)| {
-            let fit = space.predict(problem, quantity, &readings.points);
+    /// Changes those two. The readings are taken evenly through their order.
+    pub fn choose(&mut self, problem: &Problem, (error, most): (f64, usize)) {
+        let of = |(readings, outliers): (&Readings, &Vec<usize>)| {
+            let (kept, stride) = (readings.without(outliers), readings.values.len().div_ceil(most).max(1));
+            Readings { sigma: kept.stated_noise(), ..kept }.select(|row| row % stride == 0)
+        };
+        let before: Vec<_> = self.readings.iter().map(|readings| readings.values.len()).collect();
+        (self.error, self.most, self.readings) =
+            (error, most, problem.readings.iter().zip(&self.outliers).map(of).collect());
+        // Deviances of other readings cannot be compared.
+        if !self.readings.iter().map(|readings| readings.values.len()).eq(before) {
+            self.trail.clear();
+        }
+    }
+
+    fn residuals(&self, session: &Session, space: &Space) -> Vec<Vec<f64>> {
+        let of = |((quantity, _), readings): (_, &Readings)| {
+            let fit = space.predict(session.problem, quantity, &readings.points);
             fit.iter().zip(&readings.values).map(|(fit, value)| fit - value).collect()
         };
-        let residuals =
-            session.meter.time(Task::Residuals, || problem.observed().zip(&self.readings).map(residuals).collect());
-        Some(Fit { space, tangent, solved, residuals })
+        session.meter.time(Task::Residuals, || session.problem.observed().zip(&self.readings).map(of).collect())
+    }
+
+    fn follow(&self, session: &Session, solved: Rc<Solved>, guess: Space) -> Option<Fit> {
+        let (space, tangent) = forward::follow(session, self.discretisation, &solved, guess)?;
+        Some(Fit { residuals: self.residuals(session, &space), space, tangent, solved })
+    }
+
+    /// Leaves out the readings that are gross errors beside a fit, and no others. Says whether that changed them.
+    pub fn screen(&mut self, session: &Session, fit: &mut Fit) -> bool {
+        let (problem, sets) = (session.problem, session.problem.readings.len());
+        let of = |((quantity, _), (readings, residuals)): (_, (Readings, Vec<f64>))| {
+            let slopes = fit.space.slopes(problem, quantity, &readings.points, &fit.tangent);
+            let floor = (GROSS.0 * fit.solved.error()).max(GROSS.1) * variation(&readings.values);
+            outliers::find(&readings, &residuals, slopes.as_ref(), sets, floor)
+        };
+        let all = || misfit::residuals(problem, &Surrogate::Space(fit.space.clone()), &[]);
+        let found =
+            session.settings.rejects_outliers().then(|| problem.observed().zip(all()).map(of).collect::<Vec<_>>());
+        let Some(found) = found.filter(|found| *found != self.outliers) else { return false };
+        self.outliers = found;
+        self.choose(problem, (self.error, self.most));
+        fit.residuals = self.residuals(session, &fit.space);
+        self.renew(session, fit);
+        true
+    }
+
+    /// Does a job that needs many fits, from a copy of one on poorer patches. Those may miss by a share of what
+    /// the readings tell apart, which is `reach` standard errors. The readings move meanwhile by what they
+    /// miss at that copy, so its residuals stay.
+    pub fn cheaply<T>(
+        &mut self,
+        session: &mut Session,
+        (fit, reach): (&Fit, f64),
+        job: impl FnOnce(&mut Session, &mut Self, &Fit) -> T,
+    ) -> T {
+        let (error, parameters) = (self.error, fit.space.parameters());
+        self.error = (0.2 * reach * self.precision()).min(ROUGHEST).max(error);
+        let solved = match self.error > 3.0 * fit.solved.error() {
+            true => Rc::new(session.aside(None, |session| {
+                forward::solve(session, self.discretisation, parameters, Goal::Error(self.error))
+            })),
+            false => fit.solved.clone(),
+        };
+        // The error that a solve states is that of the fields which it checked, if those have fewer weights.
+        let mut poorer = [&solved.space, &solved.shadow]
+            .into_iter()
+            .min_by_key(|space| space.weight_count())
+            .unwrap_or(&fit.space)
+            .clone();
+        poorer.windows.iter_mut().for_each(|window| window.parameters = parameters.to_vec());
+        let is_poorer = poorer.weight_count() < fit.space.weight_count() && solved.error() <= self.error;
+        let poorer = is_poorer.then(|| self.follow(session, solved, poorer)).flatten().unwrap_or_else(|| fit.clone());
+        let saved = self.readings.clone();
+        for ((readings, own), poorer) in self.readings.iter_mut().zip(&fit.residuals).zip(&poorer.residuals) {
+            readings.values.iter_mut().zip(own).zip(poorer).for_each(|((value, own), poorer)| *value += poorer - own);
+        }
+        let result =
+            session.aside(None, |session| job(session, self, &Fit { residuals: fit.residuals.clone(), ..poorer }));
+        (self.readings, self.error) = (saved, error);
+        result
+    }
+
+    /// How each set is fitted, over all its readings but the gross errors.
+    pub fn misfits(&self, session: &Session, fit: &Fit) -> Vec<Misfit> {
+        misfit::measure(session.problem, &Surrogate::Space(fit.space.clone()), 3.0 * fit.solved.error(), &self.outliers)
+    }
+
+    /// Less twice the logarithm of the likelihood, with any noise that is not stated at its best. Unlike χ², it
+    /// compares fits that are far apart.
+    pub fn deviance(&self, session: &Session, fit: &Fit) -> f64 {
+        let of = |((given, residuals), scaled): ((&Readings, &Vec<f64>), Vec<f64>)| match given.stated_noise() {
+            Some(_) => squares(scaled),
+            None => 2.0 * residuals.len() as f64 * rms(residuals).max(LEAST_NOISE * rms(&given.values)).ln(),
+        };
+        let sum = session.problem.readings.iter().zip(&fit.residuals).zip(self.scaled(fit)).map(of).sum::<f64>();
+        Some(sum + squares(priors(session.problem, fit.space.parameters()).map(|prior| prior.2)))
+            .filter(|sum| !sum.is_nan())
+            .unwrap_or(f64::INFINITY)
+    }
+
+    /// The same if each set's fit could be stretched and shifted at will, which says whether it has the right shape.
+    pub fn shape(&self, fit: &Fit) -> f64 {
+        let of = |(readings, residuals): (&Readings, &Vec<f64>)| {
+            let fitted: Vec<_> =
+                readings.values.iter().zip(residuals).map(|(value, residual)| value + residual).collect();
+            let ((mean, deviation), (own_mean, own)) = (spread(&readings.values), spread(&fitted));
+            let product: f64 =
+                readings.values.iter().zip(&fitted).map(|(value, fitted)| (value - mean) * (fitted - own_mean)).sum();
+            let correlation = (product / (deviation * own * fitted.len() as f64)).max(0.0);
+            fitted.len() as f64 * (1.0 - correlation * correlation).max(1e-12).ln()
+        };
+        self.readings.iter().zip(&fit.residuals).map(of).sum()
     }
 
     /// Solves on patches that suit these parameters. If that fails, gives what the solve found.
     pub fn solve(&mut self, session: &mut Session, parameters: &[f64]) -> Result<Fit, Rc<Solved>> {
+        let spent = session.meter.work().flops;
         self.discretisation.equations.layout.find_features(parameters);
         let solved = Rc::new(forward::solve(session, self.discretisation, parameters, Goal::Error(self.error)));
+        self.cost = self.cost.max(session.meter.work().flops - spent);
         solved
             .error()
             .is_finite()
             .then(|| self.follow(session, solved.clone(), solved.space.clone()))
             .flatten()
             .ok_or(solved)
+    }
+
+    /// The same for a trial, which is given up if it is far dearer than any solve so far, or not accurate.
+    pub fn attempt(&mut self, session: &mut Session, parameters: &[f64]) -> Option<Fit> {
+        let (cost, most) = (self.cost, std::mem::replace(&mut session.policy.most_flops, 20.0 * self.cost + 2e9));
+        let fit = session.aside(None, |session| self.solve(session, parameters).ok());
+        (session.policy.most_flops, self.cost) = (most, cost);
+        fit.filter(|fit| fit.solved.error() < 10.0 * self.error)
+    }
+
+    /// Whether the solve of a fit met the error that was asked of it, or at least the one that can be trusted.
+    pub fn is_accurate(&self, session: &Session, fit: &Fit) -> bool {
+        fit.solved.error() <= self.error.max(session.wanted())
     }
 
     /// The least noise of any set's mean, relative to the variation of its readings.
@@ -98,7 +234,8 @@ impl Model<'_, '_> {
         session.meter.time(Task::Jacobians, || session.problem.observed().zip(&self.readings).map(of).collect())
     }
 
-    fn scaled<'a>(&'a self, fit: &'a Fit) -> impl Iterator<Item = Vec<f64>> {
+    /// Each set's residuals over their noise.
+    pub fn scaled(&self, fit: &Fit) -> impl Iterator<Item = Vec<f64>> {
         let of = |(residuals, readings): (&Vec<f64>, &Readings)| {
             residuals.iter().zip(readings.sigma.iter().flatten()).map(|(residual, sigma)| residual / sigma).collect()
         };
@@ -124,6 +261,7 @@ impl Objective for Model<'_, '_> {
                 readings.sigma = Some(vec![sigma; residuals.len()]);
             }
         }
+        self.trail.push((fit.space.parameters().to_vec(), self.deviance(session, fit)));
     }
 
     fn value(&self, session: &Session, fit: &Fit) -> f64 {
@@ -152,11 +290,7 @@ impl Objective for Model<'_, '_> {
         };
         // A model's own inputs move with the parameters, so one patch suits them all.
         if !self.discretisation.is_sampled && !is_within(FAR, &from.solved.space) {
-            // A trial that is far dearer than all the work so far is better made nearer.
-            let most = std::mem::replace(&mut session.policy.most_flops, 5.0 * session.meter.work().flops + 1e9);
-            let fit = session.aside(None, |session| self.solve(session, parameters).ok());
-            session.policy.most_flops = most;
-            return fit.filter(|fit| fit.solved.error() < 10.0 * self.error);
+            return self.attempt(session, parameters);
         }
         let mut guess = from.space.clone();
         // Over a long step the weights' tangent can be worse than leaving them.

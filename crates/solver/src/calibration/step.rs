@@ -19,6 +19,22 @@ pub(crate) fn priors(problem: &Problem, values: &[f64]) -> impl Iterator<Item = 
     })
 }
 
+/// The step that leaves least of a residual, damped until no part exceeds `radius` (Levenberg 1944).
+fn damped(rows: Array2<f64>, residual: &Array1<f64>, radius: f64) -> Array1<f64> {
+    let Some((left, singular, right)) = (rows.ncols() > 0).then(|| svd(rows.view())).flatten() else {
+        return Array1::zeros(rows.ncols());
+    };
+    let (projected, mut damping) = (left.t().dot(residual), (1e-7 * singular[0]).powi(2).max(f64::MIN_POSITIVE));
+    loop {
+        let step =
+            right.dot(&singular.iter().zip(&projected).map(|(s, r)| -s * r / (s * s + damping)).collect::<Array1<_>>());
+        if !step.iter().any(|change| change.abs() > radius) {
+            return step;
+        }
+        damping *= 1.5;
+    }
+}
+
 /// χ² near the present parameters, as a constant plus |rows δ + residual|².
 #[derive(Clone)]
 pub(crate) struct Reduced {
@@ -46,8 +62,14 @@ impl Reduced {
     }
 
     /// New values, none of them more than `radius` away in relative terms, and the fall of χ² that
-    /// they promise. The parameter in the `held` column stays.
-    pub fn step(&self, parameters: &[&Parameter], values: &[f64], radius: f64, held: Option<usize>) -> (Vec<f64>, f64) {
+    /// they promise. The parameter in the `held` column gets the value beside that.
+    pub fn step(
+        &self,
+        parameters: &[&Parameter],
+        values: &[f64],
+        radius: f64,
+        held: Option<(usize, f64)>,
+    ) -> (Vec<f64>, f64) {
         let gradient = self.rows.t().dot(&self.residual);
         let length = |column: usize| self.rows.column(column).dot(&self.rows.column(column)).sqrt();
         let misfit = self.residual.dot(&self.residual).sqrt();
@@ -56,28 +78,26 @@ impl Reduced {
             true => values[column] - parameters[column].bounds.0,
             false => values[column].abs().max((misfit / length(column)).min(parameters[column].typical())),
         };
+        let left_by = |new: &[f64]| {
+            let change = |column: usize| match parameters[column].strict {
+                true => size(column) * ((new[column] - parameters[column].bounds.0) / size(column)).ln(),
+                false => new[column] - values[column],
+            };
+            &self.residual + self.rows.dot(&(0..new.len()).map(change).collect::<Array1<_>>())
+        };
         let can_move = |&column: &usize| {
             let (least, greatest) = parameters[column].bounds;
             let pressed = if gradient[column] > 0.0 { values[column] <= least } else { values[column] >= greatest };
-            Some(column) != held && !pressed && length(column) > 0.0 && size(column).is_normal()
+            held.is_none_or(|held| held.0 != column) && !pressed && length(column) > 0.0 && size(column).is_normal()
         };
-        let moving: Vec<_> = (0..values.len()).filter(can_move).collect();
-        let sizes: Array1<f64> = moving.iter().map(|&column| size(column)).collect();
-        let scaled = self.rows.select(Axis(1), &moving) * &sizes;
-        let Some((left, singular, right)) = (!moving.is_empty()).then(|| svd(scaled.view())).flatten() else {
-            return (values.to_vec(), 0.0);
-        };
-        let projected = left.t().dot(&self.residual);
-        let mut damping = (1e-7 * singular[0]).powi(2);
+        let (mut moving, mut start): (Vec<_>, _) = ((0..values.len()).filter(can_move).collect(), values.to_vec());
+        held.into_iter().for_each(|(column, value)| start[column] = value);
+        // One that meets a bound stays there, and the others are found again: an active set.
         loop {
-            let shrunk: Array1<f64> =
-                singular.iter().zip(&projected).map(|(s, r)| -s * r / (s * s + damping)).collect();
-            let step = right.dot(&shrunk);
-            if step.iter().any(|change| change.abs() > radius) {
-                damping *= 1.5;
-                continue;
-            }
-            let (mut new, mut linear) = (values.to_vec(), self.residual.clone());
+            let sizes: Array1<f64> = moving.iter().map(|&column| size(column)).collect();
+            let (step, mut new) =
+                (damped(self.rows.select(Axis(1), &moving) * &sizes, &left_by(&start), radius), start.clone());
+            let mut stopped = None;
             for ((&column, size), change) in moving.iter().zip(&sizes).zip(step) {
                 let Parameter { bounds: (least, greatest), strict, .. } = *parameters[column];
                 let wanted = if strict { least + size * change.exp() } else { values[column] + size * change };
@@ -86,10 +106,24 @@ impl Reduced {
                     && values[column].abs() > NEAR_ZERO * parameters[column].typical();
                 new[column] =
                     if is_leap && !strict { 0.9 * NEAR_ZERO * values[column] } else { wanted }.clamp(least, greatest);
-                let taken = if new[column] == wanted { size * change } else { new[column] - values[column] };
-                linear.scaled_add(taken, &self.rows.column(column));
+                let share = (new[column] - values[column]) / (wanted - values[column]);
+                stopped = if share < stopped.map_or(1.0, |(_, least)| least) { Some((column, share)) } else { stopped };
             }
-            return (new, misfit * misfit - linear.dot(&linear));
+            let Some((column, _)) = stopped else {
+                let left = left_by(&new);
+                return (new, misfit * misfit - left.dot(&left));
+            };
+            start[column] = new[column];
+            moving.retain(|&other| other != column);
+        }
+    }
+
+    /// The same, with each parameter also known to within one of these deviations.
+    pub fn within(&self, deviations: &[f64]) -> Self {
+        let ridge = Array2::from_diag(&deviations.iter().map(|deviation| deviation.recip()).collect::<Array1<_>>());
+        Self {
+            rows: ndarray::concatenate![Axis(0), self.rows, ridge],
+            residual: ndarray::concatenate![Axis(0), self.residual, Array1::zeros(deviations.len())],
         }
     }
 
@@ -101,7 +135,7 @@ impl Reduced {
             Some((_, singular, right)) => {
                 right / Array1::from(singular).mapv(|value| value.max(LEAST_SINGULAR)) / lengths.insert_axis(Axis(1))
             }
-            None => Array2::from_elem(self.rows.dim(), f64::NAN),
+            None => Array2::from_elem((lengths.len(), lengths.len()), f64::NAN),
         }
     }
 }

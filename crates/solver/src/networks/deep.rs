@@ -133,6 +133,7 @@ fn losses(problem: &Problem, points: &Points, networks: &Networks, companion: Op
     let mut losses = vec![scaled_physics(problem, points, networks)];
     let Some(companion) = companion else { return losses };
     for ((quantity, readings), misfit) in problem.observed().zip(&companion.misfits) {
+        let readings = &readings.without(&misfit.outliers);
         let mut loss = Loss::new(&[]);
         loss.add_quantity(problem, quantity, &readings.points, &readings.values, networks);
         let size = loss.natural_size(0, networks);

@@ -98,8 +98,9 @@ fn borrow_uncertainty(session: &Session, solution: &mut Solution, companion: Sol
         let interval = (other.interval95.0.min(value), other.interval95.1.max(value));
         solution.estimates.push(calibration::estimate(problem, other.parameter, value, other.std_error, interval));
     }
+    let outliers: Vec<_> = companion.misfits.into_iter().map(|misfit| misfit.outliers).collect();
     // The error of such networks is usually within this factor of their residual.
-    solution.misfits = misfit::measure(problem, &solution.surrogate, 30.0 * solution.residual);
+    solution.misfits = misfit::measure(problem, &solution.surrogate, 30.0 * solution.residual, &outliers);
     crate::verdict::warn(problem, solution);
     if companion.status == Status::Underdetermined {
         solution.fail(companion.status, companion.verdict);

@@ -143,7 +143,11 @@ fn posterior(wire::Posterior { readout, parameters, factor, companion }: wire::P
         Some(networks) => Some(surrogate(networks)?),
         None => None,
     };
-    Some(Posterior { factor: Factor::Networks { readout, parameters, matrix: matrix(factor)? }, companion })
+    Some(Posterior {
+        factor: Factor::Networks { readout, parameters, matrix: matrix(factor)? },
+        companion,
+        profiles: Vec::new(),
+    })
 }
 
 fn matrix(wire::Matrix { version, shape, entries }: wire::Matrix) -> Option<Array2<f64>> {
@@ -156,5 +160,5 @@ fn estimate(wire::Estimate { parameter, value, std_error, interval95, determined
 
 fn misfit(old: wire::Misfit) -> Misfit {
     let wire::Misfit { quantity, count, rms, sigma, against_stated, correlation, systematic } = old;
-    Misfit { quantity, count, rms, sigma, against_stated, correlation, systematic }
+    Misfit { quantity, count, rms, sigma, against_stated, correlation, systematic, outliers: Vec::new() }
 }
