@@ -3,6 +3,7 @@
 use porepinn_physics::{Shape, TIME};
 
 use super::plane::Plane;
+use super::subject::{LEFT_OUT, Reading};
 use crate::chart::{MOST_POINTS, dot_size, thin};
 use crate::draw::{Canvas, Colour, Mark, Pen};
 
@@ -35,11 +36,16 @@ impl Overlay {
                 Mark::cased(1.2, true, |pen| Mark::Lines(pen, seen.clone())).map(|mark| ("observed region", mark)),
             );
         }
-        let places = places_read(plane);
+        let places = places_read(plane, &plane.subject.readings);
         if !places.is_empty() {
             let dots = Mark::cased(0.6 * dot_size(places.len()), false, |pen| Mark::Dots(pen, places.clone()));
             marks.extend(dots.map(|mark| ("readings", mark)));
         }
+        let gross = places_read(plane, &plane.subject.outliers);
+        marks.extend(
+            (!gross.is_empty())
+                .then(|| (LEFT_OUT, Mark::Dots(Pen { colour: Colour::nth(1), width: 8.0, dashed: false }, gross))),
+        );
         Self(marks)
     }
 
@@ -51,10 +57,10 @@ impl Overlay {
     }
 }
 
-fn places_read(plane: &Plane) -> Vec<(f64, f64)> {
+fn places_read(plane: &Plane, readings: &[Reading]) -> Vec<(f64, f64)> {
     let (subject, [across, up]) = (plane.subject, plane.axes);
     let (cut, (min, max)) = (plane.fixed(), subject.bounds);
-    let points = thin(&subject.readings, 30 * MOST_DOTS).into_iter().map(|reading| reading.0);
+    let points = thin(readings, 30 * MOST_DOTS).into_iter().map(|reading| reading.0);
     let near = points.filter(|point| {
         cut.iter()
             .all(|&axis| axis == TIME || (point[axis] - plane.through[axis]).abs() < NEAR * (max[axis] - min[axis]))

@@ -74,7 +74,7 @@ pub(crate) fn solve(session: &mut Session, discretisation: &mut Discretisation) 
             // Widening already stands for the readings that are not independent.
             false => widening * student(0.975, (freedom / widening.powi(2)).max(freedom.min(10.0))),
         };
-        calibration::add_linear_estimates(problem, &mut solution, &found.factor, reach);
+        calibration::add_linear_estimates(problem, &mut solution, &found.factor, &vec![reach; found.factor.nrows()]);
         if solution.status.is_success() {
             let deviation = found.deviations.iter().copied().filter(|deviation| *deviation < 1.0).fold(0.0, f64::max);
             solution.verdict = format!(

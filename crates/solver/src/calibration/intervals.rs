@@ -14,6 +14,9 @@ use crate::{Estimate, NORMAL_95, Posterior, Solution};
 /// within the second of the best value.
 const LINEAR: (f64, f64) = (0.1, 0.05);
 
+/// No profile is needed if every interval is within this share of its value, and of the way to its bounds.
+const NARROW: f64 = 3e-3;
+
 pub(crate) fn estimate(
     problem: &Problem,
     parameter: usize,
@@ -48,8 +51,8 @@ fn add_estimates(
     }
 }
 
-/// The same with intervals of `reach` standard errors each way, where there is no profile.
-pub(crate) fn add_linear_estimates(problem: &Problem, solution: &mut Solution, factor: &Array2<f64>, reach: f64) {
+/// The same with intervals of so many standard errors each way, where there is no profile.
+pub(crate) fn add_linear_estimates(problem: &Problem, solution: &mut Solution, factor: &Array2<f64>, reaches: &[f64]) {
     add_estimates(problem, solution, factor, |column, value, error| {
         let parameter = &problem.parameters[problem.fitted()[column]];
         let (least, greatest) = parameter.bounds;
@@ -57,7 +60,7 @@ pub(crate) fn add_linear_estimates(problem: &Problem, solution: &mut Solution, f
         let end = |offset: f64| {
             if parameter.strict { least + (value - least) * (offset / (value - least)).exp() } else { value + offset }
         };
-        [-reach, reach].map(|reach| end(reach * error).clamp(least, greatest))
+        [-1.0, 1.0].map(|sign| end(sign * reaches[column] * error).clamp(least, greatest))
     });
 }
 
@@ -74,9 +77,9 @@ pub(super) fn assess(
     let spread = Spread::new(session, model, &fit, &solution.misfits);
     let factor = spread.widened(session, model, &fit, &spread.factor);
     let mut posterior = Posterior::from(fit.tangent.combined(factor.as_ref()));
-    let widenings =
-        || (0..factor.nrows()).map(|row| factor.row(row).norm_l2() / spread.factor.row(row).pow2().sum().sqrt());
-    let (least, widest) = (widenings().reduce(f64::min).unwrap_or(1.0), widenings().fold(1.0, f64::max));
+    let widening = |row: usize| factor.row(row).norm_l2() / spread.factor.row(row).pow2().sum().sqrt();
+    let widenings: Vec<_> = (0..factor.nrows()).map(widening).collect();
+    let least = widenings.iter().copied().reduce(f64::min).unwrap_or(1.0);
     let (mut ends, mut is_linear) = (Vec::new(), true);
     let follow = |session: &mut Session, model: &mut Model, fit: &Fit| {
         let centre = Centre { fit, spread: &spread, unit: least * least, may_move };
@@ -96,14 +99,24 @@ pub(super) fn assess(
         }
         Ok::<_, Box<Fit>>(())
     };
+    let is_narrow = problem.fitted().into_iter().enumerate().all(|(column, index)| {
+        let (value, (least, greatest)) = (fit.space.parameters()[index], problem.parameters[index].bounds);
+        NORMAL_95 * factor.row(column).norm_l2() < NARROW * value.abs().min(value - least).min(greatest - value)
+    });
     // Where the fit has failed, the shape of χ² is no guide.
     if solution.status.is_success()
+        && !is_narrow
         && let Err(better) = model.cheaply(session, (&fit, NORMAL_95 * least), follow)
     {
         return Some(*better);
     }
     if ends.is_empty() || session.halt().is_some() {
-        add_linear_estimates(problem, solution, &spread.factor, NORMAL_95 * widest);
+        add_linear_estimates(
+            problem,
+            solution,
+            &spread.factor,
+            &widenings.iter().map(|widening| NORMAL_95 * widening).collect::<Vec<_>>(),
+        );
     } else {
         add_estimates(problem, solution, &spread.factor, |column, _, _| [ends[2 * column], ends[2 * column + 1]]);
     }

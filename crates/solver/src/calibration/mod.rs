@@ -5,7 +5,9 @@
 mod descent;
 mod intervals;
 mod model;
+mod poorer;
 mod profile;
+mod screen;
 mod search;
 mod spread;
 mod step;

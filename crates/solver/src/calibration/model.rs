@@ -3,15 +3,15 @@
 use faer::Mat;
 use porepinn_physics::{Problem, Readings};
 use porepinn_space::{Directions, Space};
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::descent::Objective;
 use super::step::{Reduced, priors};
 use crate::forward::{self, Discretisation, Solved};
 use crate::meter::Task;
-use crate::noise::outliers;
 use crate::session::{Goal, Session};
-use crate::statistics::{rms, spread, squares, variation};
+use crate::statistics::{rms, spread, squares};
 use crate::{Misfit, Surrogate, misfit};
 
 /// The noise, relative to the readings, below which they are taken as exact.
@@ -19,13 +19,6 @@ const LEAST_NOISE: f64 = 1e-11;
 
 /// Patches are chosen anew once a parameter has moved by this factor from where they were.
 const FAR: f64 = 3.0;
-
-/// No reading is a gross error that misses by less than this many times the solve's error, or this share of
-/// the readings' variation.
-const GROSS: (f64, f64) = (10.0, 1e-3);
-
-/// The greatest error of the patches on which other starts and profiles are followed.
-const ROUGHEST: f64 = 2e-2;
 
 /// The fields at some parameters.
 #[derive(Clone)]
@@ -36,7 +29,9 @@ pub(super) struct Fit {
     /// The solve that chose their patches.
     pub solved: Rc<Solved>,
     /// Fit less reading, for each set of readings in use.
-    residuals: Vec<Vec<f64>>,
+    pub residuals: Vec<Vec<f64>>,
+    /// Their derivatives by the fitted parameters, once those have been needed.
+    pub slopes: Rc<OnceCell<Vec<Mat<f64>>>>,
 }
 
 pub(super) struct Model<'a, 'b> {
@@ -50,7 +45,7 @@ pub(super) struct Model<'a, 'b> {
     /// The parameters and the deviance at each step since this was last cleared.
     pub trail: Vec<(Vec<f64>, f64)>,
     /// About how many readings of each set are used at most.
-    most: usize,
+    pub most: usize,
     /// The operations of the dearest solve that the search itself has asked for.
     cost: f64,
 }
@@ -86,7 +81,7 @@ impl<'a, 'b> Model<'a, 'b> {
         }
     }
 
-    fn residuals(&self, session: &Session, space: &Space) -> Vec<Vec<f64>> {
+    pub fn residuals(&self, session: &Session, space: &Space) -> Vec<Vec<f64>> {
         let of = |((quantity, _), readings): (_, &Readings)| {
             let fit = space.predict(session.problem, quantity, &readings.points);
             fit.iter().zip(&readings.values).map(|(fit, value)| fit - value).collect()
@@ -94,64 +89,9 @@ impl<'a, 'b> Model<'a, 'b> {
         session.meter.time(Task::Residuals, || session.problem.observed().zip(&self.readings).map(of).collect())
     }
 
-    fn follow(&self, session: &Session, solved: Rc<Solved>, guess: Space) -> Option<Fit> {
+    pub fn follow(&self, session: &Session, solved: Rc<Solved>, guess: Space) -> Option<Fit> {
         let (space, tangent) = forward::follow(session, self.discretisation, &solved, guess)?;
-        Some(Fit { residuals: self.residuals(session, &space), space, tangent, solved })
-    }
-
-    /// Leaves out the readings that are gross errors beside a fit, and no others. Says whether that changed them.
-    pub fn screen(&mut self, session: &Session, fit: &mut Fit) -> bool {
-        let (problem, sets) = (session.problem, session.problem.readings.len());
-        let of = |((quantity, _), (readings, residuals)): (_, (Readings, Vec<f64>))| {
-            let slopes = fit.space.slopes(problem, quantity, &readings.points, &fit.tangent);
-            let floor = (GROSS.0 * fit.solved.error()).max(GROSS.1) * variation(&readings.values);
-            outliers::find(&readings, &residuals, slopes.as_ref(), sets, floor)
-        };
-        let all = || misfit::residuals(problem, &Surrogate::Space(fit.space.clone()), &[]);
-        let found =
-            session.settings.rejects_outliers().then(|| problem.observed().zip(all()).map(of).collect::<Vec<_>>());
-        let Some(found) = found.filter(|found| *found != self.outliers) else { return false };
-        self.outliers = found;
-        self.choose(problem, (self.error, self.most));
-        fit.residuals = self.residuals(session, &fit.space);
-        self.renew(session, fit);
-        true
-    }
-
-    /// Does a job that needs many fits, from a copy of one on poorer patches. Those may miss by a share of what
-    /// the readings tell apart, which is `reach` standard errors. The readings move meanwhile by what they
-    /// miss at that copy, so its residuals stay.
-    pub fn cheaply<T>(
-        &mut self,
-        session: &mut Session,
-        (fit, reach): (&Fit, f64),
-        job: impl FnOnce(&mut Session, &mut Self, &Fit) -> T,
-    ) -> T {
-        let (error, parameters) = (self.error, fit.space.parameters());
-        self.error = (0.2 * reach * self.precision()).min(ROUGHEST).max(error);
-        let solved = match self.error > 3.0 * fit.solved.error() {
-            true => Rc::new(session.aside(None, |session| {
-                forward::solve(session, self.discretisation, parameters, Goal::Error(self.error))
-            })),
-            false => fit.solved.clone(),
-        };
-        // The error that a solve states is that of the fields which it checked, if those have fewer weights.
-        let mut poorer = [&solved.space, &solved.shadow]
-            .into_iter()
-            .min_by_key(|space| space.weight_count())
-            .unwrap_or(&fit.space)
-            .clone();
-        poorer.windows.iter_mut().for_each(|window| window.parameters = parameters.to_vec());
-        let is_poorer = poorer.weight_count() < fit.space.weight_count() && solved.error() <= self.error;
-        let poorer = is_poorer.then(|| self.follow(session, solved, poorer)).flatten().unwrap_or_else(|| fit.clone());
-        let saved = self.readings.clone();
-        for ((readings, own), poorer) in self.readings.iter_mut().zip(&fit.residuals).zip(&poorer.residuals) {
-            readings.values.iter_mut().zip(own).zip(poorer).for_each(|((value, own), poorer)| *value += poorer - own);
-        }
-        let result =
-            session.aside(None, |session| job(session, self, &Fit { residuals: fit.residuals.clone(), ..poorer }));
-        (self.readings, self.error) = (saved, error);
-        result
+        Some(Fit { residuals: self.residuals(session, &space), slopes: Rc::default(), space, tangent, solved })
     }
 
     /// How each set is fitted, over all its readings but the gross errors.
@@ -222,16 +162,22 @@ impl<'a, 'b> Model<'a, 'b> {
         self.readings.iter().map(of).fold(f64::INFINITY, f64::min)
     }
 
-    /// For each set, the derivatives of its readings' fits along some directions, over their noise.
-    pub fn slopes(&self, session: &Session, fit: &Fit, directions: &Directions) -> Vec<Mat<f64>> {
-        let of = |((quantity, _), readings): (_, &Readings)| {
-            let (slopes, sigma) = (
-                fit.space.slopes(session.problem, quantity, &readings.points, directions),
-                readings.sigma.as_deref().unwrap_or_default(),
-            );
+    /// For each set, the derivatives of its readings' fits by the fitted parameters, over their noise.
+    pub fn slopes(&self, session: &Session, fit: &Fit) -> Vec<Mat<f64>> {
+        let plain = |((quantity, _), readings): (_, &Readings)| {
+            fit.space.slopes(session.problem, quantity, &readings.points, &fit.tangent)
+        };
+        let all = || session.problem.observed().zip(&self.readings).map(plain).collect();
+        let scaled = |(slopes, readings): (&Mat<f64>, &Readings)| {
+            let sigma = readings.sigma.as_deref().unwrap_or_default();
             Mat::from_fn(slopes.nrows(), slopes.ncols(), |row, column| slopes[(row, column)] / sigma[row])
         };
-        session.meter.time(Task::Jacobians, || session.problem.observed().zip(&self.readings).map(of).collect())
+        fit.slopes
+            .get_or_init(|| session.meter.time(Task::Jacobians, all))
+            .iter()
+            .zip(&self.readings)
+            .map(scaled)
+            .collect()
     }
 
     /// Each set's residuals over their noise.
@@ -276,7 +222,7 @@ impl Objective for Model<'_, '_> {
         Reduced::new(
             session.problem,
             fit.space.parameters(),
-            self.slopes(session, fit, &fit.tangent).into_iter().zip(self.scaled(fit)).map(block),
+            self.slopes(session, fit).into_iter().zip(self.scaled(fit)).map(block),
         )
     }
 

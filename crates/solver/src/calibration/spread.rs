@@ -28,7 +28,7 @@ fn rows(session: &Session, model: &Model, fit: &Fit, factor: MatRef<f64>) -> Vec
     let priors: Vec<_> = priors(session.problem, fit.space.parameters()).collect();
     let beliefs =
         Mat::from_fn(priors.len(), factor.ncols(), |row, column| priors[row].1 * factor[(priors[row].0, column)]);
-    model.slopes(session, fit, &fit.tangent).iter().map(|slopes| slopes * factor).chain([beliefs]).collect()
+    model.slopes(session, fit).iter().map(|slopes| slopes * factor).chain([beliefs]).collect()
 }
 
 impl Spread {

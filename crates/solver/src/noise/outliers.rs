@@ -50,7 +50,11 @@ fn span(slopes: MatRef<f64>, readings: &Readings) -> Mat<f64> {
 /// parameters, `sets` is how many sets are judged, and no residual below `floor` is gross.
 pub(crate) fn find(readings: &Readings, residuals: &[f64], slopes: MatRef<f64>, sets: usize, floor: f64) -> Vec<usize> {
     let (count, scaled) = (residuals.len(), over_noise(readings, residuals, 0.0));
-    if count < slopes.ncols() + FEWEST || readings.are_exact() || !squares(scaled.iter().copied()).is_normal() {
+    if count < slopes.ncols() + FEWEST
+        || readings.are_exact()
+        || readings.values.iter().all(|&value| value == readings.values[0])
+        || !squares(scaled.iter().copied()).is_normal()
+    {
         return Vec::new();
     }
     let (basis, floors) = (span(slopes, readings), over_noise(readings, &vec![floor; count], 0.0));
