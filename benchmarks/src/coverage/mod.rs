@@ -18,10 +18,10 @@ const METHOD: &str = "Readings are a series or Laplace-domain solution with nois
     record in time has 40, with noise of 3 mm of settlement or 5 mm of drawdown, and the paper's cases have 121 at \
     0.05. Autoregressive noise correlates at 0.8, and contaminated noise is ten times as large in one reading of 20. \
     First guesses are 2.5 times off. The independent profile likelihood uses the exact solution, starts from the truth \
-    and knows the size and correlation of every error. A width is ours over its, as a median over the first 40 of \
+    and knows the size and correlation of every error. A width is ours over its, as a median over \
     the draws. It is that of the reciprocal where an upper end has no limit. Each fit runs on one core.";
 
-/// The draws that also get an independent profile, and a second fit from far guesses.
+/// The draws that get a second fit, from far guesses.
 const FEW: u64 = 40;
 
 #[derive(clap::Args)]
@@ -38,7 +38,7 @@ pub struct Options {
 struct Trial {
     /// Of each parameter, and then of the forecast.
     intervals: Vec<[f64; 2]>,
-    independent: Option<Vec<[f64; 2]>>,
+    independent: Vec<[f64; 2]>,
     solution: Solution,
 }
 
@@ -58,7 +58,7 @@ fn problem(design: &Design, record: &Record, draw: u64, factor: f64) -> Problem 
         .expect("each design builds")
 }
 
-fn trial(design: &Design, noise: Noise, draw: u64, has_profile: bool) -> Trial {
+fn trial(design: &Design, noise: Noise, draw: u64) -> Trial {
     let record = design.draw(noise, draw);
     let (problem, points) = (problem(design, &record, draw, 2.5), [design.forecast]);
     let (mut solution, (quantity, _)) = (fit(&problem), problem.observed().next().expect("there are readings"));
@@ -73,7 +73,7 @@ fn trial(design: &Design, noise: Noise, draw: u64, has_profile: bool) -> Trial {
         .map(|estimate| estimate.interval95.into())
         .chain([[value - below, value + above]])
         .collect();
-    Trial { intervals, independent: has_profile.then(|| profile::intervals(design, &record)), solution }
+    Trial { intervals, independent: profile::intervals(design, &record), solution }
 }
 
 /// The width of an interval over that of an `independent` one, unless that has no limit on either side.
@@ -104,10 +104,8 @@ fn check_intervals(findings: &mut Findings, design: &Design, label: &str, trials
     };
     for (target, name) in names.enumerate() {
         let covered = share(&|trial| miss(trial, target) <= 0.0);
-        let widths: Vec<_> = trials
-            .iter()
-            .filter_map(|trial| width(*trial.intervals.get(target)?, trial.independent.as_ref()?[target]))
-            .collect();
+        let widths: Vec<_> =
+            trials.iter().filter_map(|trial| width(*trial.intervals.get(target)?, trial.independent[target])).collect();
         let limited =
             share(&|trial| trial.intervals.get(target).is_some_and(|[low, high]| *low > 0.0 && high.is_finite()));
         let width = (!widths.is_empty()).then(|| median(widths));
@@ -169,7 +167,7 @@ pub fn run(runner: &Runner, Options { draws, only }: &Options) -> Result {
         Design::all()?.iter().filter(|design| only.is_empty() || only.iter().any(|name| design.name.starts_with(name)))
     {
         for &noise in Noise::value_variants() {
-            let one = |draw: usize| trial(design, noise, draw as u64, (draw as u64) < few);
+            let one = |draw: usize| trial(design, noise, draw as u64);
             let trials: Vec<_> = (0..*draws as usize).into_par_iter().with_max_len(1).map(one).collect();
             let label = format!("{}, {noise:?}", design.name).to_lowercase();
             check_intervals(&mut findings, design, &label, &trials);

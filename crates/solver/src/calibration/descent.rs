@@ -15,6 +15,9 @@ const NEGLIGIBLE_IF_HELD: f64 = 0.1;
 /// After a whole step that promised no more than this, what is left is negligible.
 const LAST_STEP: f64 = 0.02;
 
+/// A step that promises less than this, and then changes next to nothing, is not taken.
+const SLIGHT: f64 = 0.1;
+
 pub(super) const FIRST_RADIUS: f64 = 1.2;
 
 /// χ² as a function of the fitted parameters alone, with the fields following them.
@@ -32,7 +35,7 @@ pub(crate) trait Objective {
 }
 
 /// Takes up to `steps` steps. If one parameter is `held`, so is the noise, and beside its column stands the
-/// rise of χ² that is one standard error. Returns the sum of the promised falls of χ², and whether it
+/// rise of χ² that is one standard error. Returns the fall of χ², and whether it
 /// reached the least.
 pub(crate) fn descend<O: Objective>(
     session: &mut Session,
@@ -73,13 +76,16 @@ pub(crate) fn descend<O: Objective>(
             fitted.iter().zip(new).for_each(|(&index, value)| all[index] = value);
             if let Some(trial) = (promised > 0.0).then(|| objective.shift(session, fit, &all)).flatten() {
                 let fall = old - objective.value(session, &trial);
-                if fall > 0.0 {
+                // Along a plateau the slope is the solve's own error, and would lead on for ever.
+                if open < SLIGHT * unit && fall.abs() < 0.25 * promised {
+                    return (gained, true);
+                } else if fall > 0.0 {
                     radius = if fall < 0.25 * promised {
                         radius.min(length) / 2.0
                     } else {
                         (2.0 * radius).min(2.0 * FIRST_RADIUS)
                     };
-                    (*fit, gained) = (trial, gained + promised);
+                    (*fit, gained) = (trial, gained + fall);
                     session.report("calibration", old - fall, false, State::Space(O::space(fit), &[]));
                     if open < LAST_STEP && promised > 0.9 * open {
                         return (gained, true);

@@ -5,7 +5,7 @@ use porepinn_physics::Problem;
 
 use super::descent::Objective;
 use super::model::{Fit, Model};
-use super::profile::Centre;
+use super::profile::{Centre, Side};
 use super::spread::Spread;
 use crate::session::Session;
 use crate::{Estimate, NORMAL_95, Posterior, Solution};
@@ -64,6 +64,28 @@ pub(crate) fn add_linear_estimates(problem: &Problem, solution: &mut Solution, f
     });
 }
 
+/// Follows each parameter's column from a first offset: on poorer patches, and again with care if better ones
+/// disagree. An error is a better fit.
+fn sides(
+    session: &mut Session,
+    model: &mut Model,
+    centre: Centre,
+    offsets: &[(usize, f64)],
+) -> Result<Vec<Side>, Box<Fit>> {
+    if offsets.is_empty() {
+        return Ok(Vec::new());
+    }
+    let first: Vec<_> = model.cheaply(session, centre.fit, |session, model, fit| {
+        let centre = Centre { fit, is_careful: false, ..centre };
+        offsets.iter().map(|&(column, offset)| centre.follow(session, model, column, offset)).collect::<Result<_, _>>()
+    })?;
+    let checked = |(side, &(column, offset)): (Side, _)| match centre.confirms(session, model, &side) {
+        true => Ok(side),
+        false => centre.follow(session, model, column, offset),
+    };
+    first.into_iter().zip(offsets).map(checked).collect()
+}
+
 /// Adds the intervals and the posterior. If `may_move`, a better fit that a profile finds is given instead.
 pub(super) fn assess(
     session: &mut Session,
@@ -80,37 +102,22 @@ pub(super) fn assess(
     let widening = |row: usize| factor.row(row).norm_l2() / spread.factor.row(row).pow2().sum().sqrt();
     let widenings: Vec<_> = (0..factor.nrows()).map(widening).collect();
     let least = widenings.iter().copied().reduce(f64::min).unwrap_or(1.0);
-    let (mut ends, mut is_linear) = (Vec::new(), true);
-    let follow = |session: &mut Session, model: &mut Model, fit: &Fit| {
-        let centre = Centre { fit, spread: &spread, unit: least * least, may_move };
-        for (column, index) in problem.fitted().into_iter().enumerate() {
-            let value = fit.space.parameters()[index];
-            for offset in [-NORMAL_95, NORMAL_95].map(|reach| reach * factor.row(column).norm_l2()) {
-                // A solve cannot tell apart fits that are closer than this.
-                let side = (offset.abs() > 1e-6 * value.abs())
-                    .then(|| centre.follow(session, model, column, offset))
-                    .transpose()?;
-                ends.push(side.as_ref().map_or(value + offset, |side| side.end));
-                is_linear &= side.as_ref().is_none_or(|side| {
-                    ((side.end - value) / offset - 1.0).abs() < LINEAR.0 && offset.abs() < LINEAR.1 * value.abs()
-                });
-                posterior.profiles.extend(side.map(|side| side.profile));
-            }
-        }
-        Ok::<_, Box<Fit>>(())
-    };
+    let offsets: Vec<_> = (0..factor.nrows())
+        .flat_map(|column| [-NORMAL_95, NORMAL_95].map(|reach| (column, reach * factor.row(column).norm_l2())))
+        .collect();
     let is_narrow = problem.fitted().into_iter().enumerate().all(|(column, index)| {
         let (value, (least, greatest)) = (fit.space.parameters()[index], problem.parameters[index].bounds);
         NORMAL_95 * factor.row(column).norm_l2() < NARROW * value.abs().min(value - least).min(greatest - value)
     });
+    let centre = Centre { fit: &fit, spread: &spread, unit: least * least, may_move, is_careful: true };
     // Where the fit has failed, the shape of χ² is no guide.
-    if solution.status.is_success()
-        && !is_narrow
-        && let Err(better) = model.cheaply(session, (&fit, NORMAL_95 * least), follow)
+    let wanted = if solution.status.is_success() && !is_narrow { &offsets[..] } else { &[] };
+    let sides = match model.roughly(session, NORMAL_95 * least, |session, model| sides(session, model, centre, wanted))
     {
-        return Some(*better);
-    }
-    if ends.is_empty() || session.halt().is_some() {
+        Ok(sides) => sides,
+        Err(better) => return Some(*better),
+    };
+    if sides.is_empty() || session.halt().is_some() {
         add_linear_estimates(
             problem,
             solution,
@@ -118,9 +125,17 @@ pub(super) fn assess(
             &widenings.iter().map(|widening| NORMAL_95 * widening).collect::<Vec<_>>(),
         );
     } else {
-        add_estimates(problem, solution, &spread.factor, |column, _, _| [ends[2 * column], ends[2 * column + 1]]);
+        add_estimates(problem, solution, &spread.factor, |column, _, _| {
+            [sides[2 * column].end, sides[2 * column + 1].end]
+        });
+        let is_linear = |(side, &(column, offset)): (&Side, &(usize, f64))| {
+            let value = solution.estimates[column].value;
+            ((side.end - value) / offset - 1.0).abs() < LINEAR.0 && offset.abs() < LINEAR.1 * value.abs()
+        };
+        if !sides.iter().zip(&offsets).all(is_linear) {
+            posterior.profiles = sides.into_iter().map(|side| side.profile).collect();
+        }
     }
-    posterior.profiles.retain(|_| !is_linear && session.halt().is_none());
     solution.posterior = Some(posterior);
     None
 }

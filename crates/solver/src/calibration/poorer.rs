@@ -10,21 +10,32 @@ use crate::session::{Goal, Session};
 const ROUGHEST: f64 = 2e-2;
 
 impl Model<'_, '_> {
-    /// Does a job that needs many fits, from a copy of one on poorer patches. Those may miss by a share of what
-    /// the readings tell apart, which is `reach` standard errors. The readings move meanwhile by what they
-    /// miss at that copy, so its residuals stay.
+    /// Does a job on patches that may miss by a share of what the readings tell apart, which is `reach`
+    /// standard errors.
+    pub fn roughly<T>(
+        &mut self,
+        session: &mut Session,
+        reach: f64,
+        job: impl FnOnce(&mut Session, &mut Self) -> T,
+    ) -> T {
+        let error = self.error;
+        self.error = (0.2 * reach * self.precision()).min(ROUGHEST).max(error);
+        let result = session.aside(None, |session| job(session, self));
+        self.error = error;
+        result
+    }
+
+    /// Does a job that needs many fits, from a copy of one on the poorest patches that will do. The readings
+    /// move meanwhile by what those miss at that copy, so its residuals stay.
     pub fn cheaply<T>(
         &mut self,
         session: &mut Session,
-        (fit, reach): (&Fit, f64),
+        fit: &Fit,
         job: impl FnOnce(&mut Session, &mut Self, &Fit) -> T,
     ) -> T {
-        let (error, parameters) = (self.error, fit.space.parameters());
-        self.error = (0.2 * reach * self.precision()).min(ROUGHEST).max(error);
+        let parameters = fit.space.parameters();
         let solved = match self.error > 3.0 * fit.solved.error() {
-            true => Rc::new(session.aside(None, |session| {
-                forward::solve(session, self.discretisation, parameters, Goal::Error(self.error))
-            })),
+            true => Rc::new(forward::solve(session, self.discretisation, parameters, Goal::Error(self.error))),
             false => fit.solved.clone(),
         };
         // The error that a solve states is that of the fields which it checked, if those have fewer weights.
@@ -40,9 +51,8 @@ impl Model<'_, '_> {
         for ((readings, own), poorer) in self.readings.iter_mut().zip(&fit.residuals).zip(&poorer.residuals) {
             readings.values.iter_mut().zip(own).zip(poorer).for_each(|((value, own), poorer)| *value += poorer - own);
         }
-        let result =
-            session.aside(None, |session| job(session, self, &Fit { residuals: fit.residuals.clone(), ..poorer }));
-        (self.readings, self.error) = (saved, error);
+        let result = job(session, self, &Fit { residuals: fit.residuals.clone(), ..poorer });
+        self.readings = saved;
         result
     }
 }

@@ -4,9 +4,11 @@ use porepinn_physics::Parameter;
 
 use super::descent::{FIRST_RADIUS, Objective, descend};
 use super::model::{Fit, Model};
+use super::search::is_far;
 use super::spread::Spread;
 use super::step::Reduced;
 use crate::session::Session;
+use crate::statistics::squares;
 use crate::{Profile, Station};
 
 /// A side has no limit if the readings allow e to this power times the best value.
@@ -18,8 +20,14 @@ const STRIDES: (f64, f64) = (1.2, 4.0);
 /// The most fits that are tried on one side, and the most steps of the other parameters in each.
 const MOST_TRIES: (usize, usize) = (18, 5);
 
+/// The most of those fits that may fail.
+const MOST_FAILURES: usize = 4;
+
 /// A fit is the end of an interval if its level is in this range.
 const END: std::ops::Range<f64> = 0.98..1.1;
+
+/// The most by which a fit's residuals may differ on better patches, in levels.
+const AGREEMENT: f64 = 0.3;
 
 /// A fit is better than the best if its χ² is lower by this many [units](Centre::unit).
 const BETTER: f64 = 0.1;
@@ -74,9 +82,12 @@ fn between(near: &Trial, far: &Trial, level: f64) -> f64 {
 pub(super) struct Side {
     pub end: f64,
     pub profile: Profile,
+    /// The parameters and the scaled residuals of the last fit that the end rests on.
+    outermost: (Vec<f64>, Vec<f64>),
 }
 
 /// What every profile of a fit starts from.
+#[derive(Clone, Copy)]
 pub(super) struct Centre<'a> {
     pub fit: &'a Fit,
     pub spread: &'a Spread,
@@ -84,6 +95,8 @@ pub(super) struct Centre<'a> {
     pub unit: f64,
     /// Whether a better fit that turns up is to end the profile.
     pub may_move: bool,
+    /// Whether each fit that is far from the last gets patches of its own.
+    pub is_careful: bool,
 }
 
 impl Centre<'_> {
@@ -118,7 +131,11 @@ impl Centre<'_> {
             &from.fit,
             &Self::step(session, (&from.fit, &from.reduced), radius, held(distance)).0,
         )?;
-        let (_, settled) = descend(session, model, &mut fit, MOST_TRIES.1, Some((column, self.unit)));
+        let (_, mut settled) = descend(session, model, &mut fit, MOST_TRIES.1, Some((column, self.unit)));
+        if self.is_careful && is_far(fit.space.parameters(), fit.solved.space.parameters()) {
+            fit = model.attempt(session, fit.space.parameters())?;
+            (_, settled) = descend(session, model, &mut fit, MOST_TRIES.1, Some((column, self.unit)));
+        }
         let (reduced, rise) =
             (model.reduce(session, &fit), model.value(session, &fit) - model.value(session, self.fit));
         let rise =
@@ -135,6 +152,18 @@ impl Centre<'_> {
         })
     }
 
+    /// Whether patches of its own confirm the outermost fit of a side that was followed on poorer ones.
+    pub fn confirms(&self, session: &mut Session, model: &mut Model, side: &Side) -> bool {
+        let (parameters, residuals) = &side.outermost;
+        if !is_far(parameters, self.fit.space.parameters()) {
+            return true;
+        }
+        // Where no patches will do, a second profile could only end with no limit too.
+        let Some(fit) = model.attempt(session, parameters) else { return side.profile.is_open };
+        let apart = squares(model.scaled(&fit).flatten().zip(residuals).map(|(own, poorer)| own - poorer)).sqrt();
+        apart < AGREEMENT * self.spread.reach_between(session, model, self.fit, &fit)
+    }
+
     /// A fit at or near a trial that is better than the best: by its χ², or as good and physically possible.
     fn better(&self, session: &mut Session, model: &mut Model, trial: &Trial) -> Option<Fit> {
         let (least, is_possible) =
@@ -143,15 +172,20 @@ impl Centre<'_> {
             (false, true) => least + BETTER * self.unit / 2.0,
             _ => least - BETTER * self.unit,
         };
-        let (value, (values, fall)) =
-            (model.value(session, &trial.fit), Self::step(session, (&trial.fit, &trial.reduced), FIRST_RADIUS, None));
-        if value < bar(&trial.fit) {
-            return Some(trial.fit.clone());
+        // A long stride may have crossed a valley, so a few free steps follow any promise of one.
+        let (mut fit, mut reduced) = (trial.fit.clone(), trial.reduced.clone());
+        for left in (0..4).rev() {
+            let (value, (values, fall)) =
+                (model.value(session, &fit), Self::step(session, (&fit, &reduced), FIRST_RADIUS, None));
+            if value < bar(&fit) {
+                return Some(fit);
+            } else if left == 0 || trial.distance <= STRIDES.0 || value - fall > least - 2.0 * BETTER * self.unit {
+                break;
+            }
+            fit = model.shift(session, &fit, &values)?;
+            reduced = model.reduce(session, &fit);
         }
-        // A long stride may have crossed a valley.
-        let is_promising = trial.distance > STRIDES.0 && value - fall < least - 2.0 * BETTER * self.unit;
-        let near = is_promising.then(|| model.shift(session, &trial.fit, &values)).flatten();
-        near.filter(|near| model.value(session, near) < bar(near))
+        None
     }
 
     /// Follows a parameter one way from a first `offset`, by Newton's method in a bracket. An error is a better fit.
@@ -178,15 +212,17 @@ impl Centre<'_> {
             level: 0.0,
             slope: 0.0,
         };
-        let (mut inside, mut outside, mut end) = (vec![start], None::<Trial>, None);
-        let mut next = (1.02 * offset.abs() / unit).min(STRIDES.0);
+        // A solve cannot tell apart fits that are closer than this.
+        let end = (offset.abs() < 1e-6 * best.abs()).then(|| scale.distance(best + offset));
+        let (mut inside, mut outside, mut end) = (vec![start], None::<Trial>, end);
+        let (mut next, mut failures) = ((1.02 * offset.abs() / unit).min(STRIDES.0), 0);
         for _ in 0..MOST_TRIES.0 {
             let (last, distance) = (&inside[inside.len() - 1], next.min(room));
-            if last.distance >= room.min(FARTHEST) || session.is_halted() {
+            if last.distance >= room.min(FARTHEST) || end.is_some() || failures > MOST_FAILURES || session.is_halted() {
                 break;
             }
             let Some(trial) = self.attempt(session, model, (column, &scale), last, distance) else {
-                next = last.distance + (distance - last.distance) / 3.0;
+                (next, failures) = (last.distance + (distance - last.distance) / 3.0, failures + 1);
                 continue;
             };
             if let Some(better) =
@@ -221,6 +257,8 @@ impl Centre<'_> {
         let last = &inside[inside.len() - 1];
         let end = end.or(outside.as_ref().map(|far| between(last, far, 1.0)));
         let is_open = end.is_none() && last.distance < room;
+        let outermost = &outside.as_ref().filter(|_| last.level < END.start).unwrap_or(last).fit;
+        let outermost = (outermost.space.parameters().to_vec(), model.scaled(outermost).flatten().collect());
         let station = |Trial { fit, reduced, distance, level, .. }: Trial| Station {
             directions: self.spread.given(session, model, (&fit, &reduced), column),
             space: fit.space,
@@ -228,6 +266,10 @@ impl Centre<'_> {
             distance,
         };
         let stations = inside.into_iter().chain(outside).map(station).collect();
-        Ok(Side { end: end.map_or(scale.bound(), |end| scale.value(end)), profile: Profile { stations, is_open } })
+        Ok(Side {
+            end: end.map_or(scale.bound(), |end| scale.value(end)),
+            profile: Profile { stations, is_open },
+            outermost,
+        })
     }
 }

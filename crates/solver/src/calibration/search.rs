@@ -36,7 +36,8 @@ const MOST_WORK: (f64, f64) = (40.0, 3e10);
 /// A fit and whether it settled, or else the forward solve that failed.
 pub(super) type Found = Result<(Fit, bool), Rc<Solved>>;
 
-fn is_far(own: &[f64], other: &[f64]) -> bool {
+/// Whether some parameter differs by too much for the same patches to be trusted.
+pub(super) fn is_far(own: &[f64], other: &[f64]) -> bool {
     own.iter().zip(other).any(|(a, b)| (a - b).abs() > 0.3 * a.abs().max(b.abs()))
 }
 
@@ -189,27 +190,25 @@ pub(super) fn search(session: &mut Session, model: &mut Model) -> Found {
             break;
         }
         let count = if wanted > 1 { 8 } else { 0 } + 4 * problem.fitted().len();
-        let better = model.cheaply(
-            session,
-            (&found.0, WORTH * misfits.iter().map(Misfit::widening).fold(1.0, f64::max)),
-            |session, model, best| {
-                let mut starts = other_starts(session, model, best, (batch, count));
-                starts.extend(spare.take().and_then(|values| model.shift(session, best, &values)));
-                for start in &mut starts {
-                    // Most descents lead back to the best fit, and are left once they are near it.
-                    for _ in 0..6 {
-                        if !is_far(start.space.parameters(), best.space.parameters())
-                            || descend(session, model, start, 3, None).1
-                        {
-                            break;
-                        }
+        let explore = |session: &mut Session, model: &mut Model, best: &Fit| {
+            let mut starts = other_starts(session, model, best, (batch, count));
+            starts.extend(spare.take().and_then(|values| model.shift(session, best, &values)));
+            for start in &mut starts {
+                // Most descents lead back to the best fit, and are left once they are near it.
+                for _ in 0..6 {
+                    if !is_far(start.space.parameters(), best.space.parameters())
+                        || descend(session, model, start, 3, None).1
+                    {
+                        break;
                     }
                 }
-                let least =
-                    starts.into_iter().min_by(|a, b| model.deviance(session, a).total_cmp(&model.deviance(session, b)));
-                least.filter(|other| model.deviance(session, other) < model.deviance(session, best) - 0.5)
-            },
-        );
+            }
+            let least =
+                starts.into_iter().min_by(|a, b| model.deviance(session, a).total_cmp(&model.deviance(session, b)));
+            least.filter(|other| model.deviance(session, other) < model.deviance(session, best) - 0.5)
+        };
+        let reach = WORTH * misfits.iter().map(Misfit::widening).fold(1.0, f64::max);
+        let better = model.roughly(session, reach, |session, model| model.cheaply(session, &found.0, explore));
         let better = better.and_then(|better| model.attempt(session, better.space.parameters()));
         let is_better = |other: &Fit| {
             model.is_accurate(session, other)

@@ -5,13 +5,18 @@
 
 use faer::{Mat, MatRef, Side};
 use porepinn_physics::Point;
+use statrs::distribution::{Beta, Continuous};
 
 use super::neighbours::{Pair, series};
 use crate::Misfit;
 use crate::statistics::{squares, student, student_below};
 
-/// The prior probability that the errors are independent. The rest is spread evenly over positive correlations.
-const INDEPENDENT: f64 = 0.5;
+/// The prior probability that the errors are independent.
+const INDEPENDENT: f64 = 0.4;
+
+/// The rest goes to positive correlations, as a beta distribution with these shapes. It gives little to those
+/// that are nearly zero, or nearly one, which would leave even a record's mean unknown.
+const SHAPES: (f64, f64) = (2.0, 4.0 / 3.0);
 
 /// The step between the correlations that are tried, in Fisher's z.
 const STEP: f64 = 0.15;
@@ -92,11 +97,12 @@ impl Correlation {
         };
         let tried: Vec<_> = correlations(pairs.len(), STEP).map_while(restricted).collect();
         let greatest = tried.iter().map(|entry| entry.1).fold(f64::MIN, f64::max);
+        let shape = Beta::new(SHAPES.0, SHAPES.1).expect("the shapes are positive");
         let hypothesis = |&(correlation, logarithm, root): &(f64, f64, f64)| {
             let prior = if correlation == 0.0 {
                 INDEPENDENT
             } else {
-                (1.0 - INDEPENDENT) * STEP * (1.0 - correlation * correlation)
+                (1.0 - INDEPENDENT) * STEP * (1.0 - correlation * correlation) * shape.pdf(correlation)
             };
             Hypothesis {
                 correlation,
