@@ -27,12 +27,13 @@ fn fit(desk: &Desk, job: &str) -> Value {
 fn an_early_record_gives_no_limit_and_a_band_that_holds_the_truth() {
     let desk = desk();
     desk.write("when.csv", "t (d)\n3000\n");
-    for (file, most) in [("plate-early-a.csv", 25.5), ("plate-early-b.csv", 31.0)] {
+    // The profile of Terzaghi's series ends at these values if the errors are known to be independent.
+    for (file, most) in [("plate-early-a.csv", 25.2), ("plate-early-b.csv", 26.15)] {
         let terminal = desk.succeed(&format!("run {SOIL} {file} --target degree=0.9 --overwrite --out run")).stdout;
         let (report, page) = (desk.report("run"), desk.read("run/report.html"));
         let ([_, low, high], mv) = (estimate(&report, "cv"), &report["parameters"]["mv"]);
         assert!(
-            low == 0.0 && (high - most).abs() < 1.5 && report["parameters"]["cv"]["determined"] == false,
+            low == 0.0 && (most..1.5 * most).contains(&high) && report["parameters"]["cv"]["determined"] == false,
             "{report}"
         );
         assert!(mv["interval95"][1].is_null() && report["targets"][0]["interval95"][1].is_null(), "{report}");
