@@ -43,7 +43,14 @@ pub struct Station {
 
 impl Profile {
     /// Widens the least and greatest change from the best fit, at each point, to those that this allows.
-    fn widen(&self, problem: &Problem, quantity: &Quantity, points: &[Point], ranges: &mut [[f64; 2]]) {
+    /// Beside the points stand the solution's `own` values there.
+    fn widen(
+        &self,
+        problem: &Problem,
+        quantity: &Quantity,
+        (points, own): (&[Point], &[f64]),
+        ranges: &mut [[f64; 2]],
+    ) {
         let of = |Station { space, directions, .. }: &Station| {
             [space.predict(problem, quantity, points), space.spread(problem, quantity, points, directions)]
         };
@@ -64,6 +71,9 @@ impl Profile {
         }
         let last = found.len() - 1;
         for (row, [low, high]) in ranges.iter_mut().enumerate().filter(|_| self.is_open) {
+            // What poorer patches miss at the best fit, they need not miss at the far end.
+            let uncorrected = found[last][0][row] + best[row] - own[row];
+            (*low, *high) = (low.min(uncorrected), high.max(uncorrected));
             let change = |index: usize| found[index][0][row] - found[index.saturating_sub(1)][0][row];
             let pace = |index: usize| {
                 change(index) / (self.stations[index].distance - self.stations[index.saturating_sub(1)].distance)
@@ -118,11 +128,11 @@ impl Posterior {
         let even = |deviations: Vec<f64>| deviations.into_iter().map(|deviation| [NORMAL_95 * deviation; 2]).collect();
         let mut reaches: Vec<[f64; 2]> = match (&self.factor, owner) {
             _ if !self.profiles.is_empty() => {
-                let mut ranges = vec![[0.0; 2]; inside.len()];
+                let (mut ranges, values) = (vec![[0.0; 2]; inside.len()], predict(problem, owner, quantity, &inside));
                 // Open profiles come last, so that they are judged beside all the rest.
                 for is_open in [false, true] {
                     let own = self.profiles.iter().filter(|profile| profile.is_open == is_open);
-                    own.for_each(|profile| profile.widen(problem, quantity, &inside, &mut ranges));
+                    own.for_each(|profile| profile.widen(problem, quantity, (&inside, &values), &mut ranges));
                 }
                 ranges.into_iter().map(|[low, high]| [-low, high]).collect()
             }

@@ -129,8 +129,10 @@ impl<'a> Stage<'a> {
         let observed = meter.time(Task::Jacobians, || self.prior.map_or_else(Vec::new, |prior| prior.observe(window)));
         let readings: Vec<_> = observed.iter().flat_map(|observed| &observed.blocks).collect();
         let plan = self.system.plan(window, &readings);
-        if plan.bytes() > session.settings.bytes() {
-            return Err(Shortfall::Memory(plan.bytes()));
+        // A nonlinear round keeps its first factor while it makes another.
+        let bytes = plan.bytes() * if self.is_linear() { 1.0 } else { 2.0 };
+        if bytes > session.settings.bytes() {
+            return Err(Shortfall::Memory(bytes));
         } else if session.is_halted() {
             return Err(Shortfall::Work);
         }

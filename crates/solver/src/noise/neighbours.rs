@@ -43,13 +43,24 @@ fn nearest(points: &[Point]) -> Vec<Pair> {
         (greatest - least).max(f64::MIN_POSITIVE)
     };
     let ranges: Point = std::array::from_fn(range);
-    let nearest = |&a: &usize| {
-        let distance =
-            |b: usize| (0..=TIME).map(|axis| ((points[a][axis] - points[b][axis]) / ranges[axis]).powi(2)).sum::<f64>();
-        let others = order.iter().filter(|&&b| b != a).map(|&b| (distance(b), b));
-        others.min_by(|x, y| x.0.total_cmp(&y.0)).map(|(_, b)| (a.min(b), a.max(b)))
+    let nearest = |place: usize| {
+        let (own, mut best) = (order[place], None::<(f64, usize)>);
+        let gap = |other: usize, axis: usize| ((points[own][axis] - points[other][axis]) / ranges[axis]).powi(2);
+        let sides: [&mut dyn Iterator<Item = &usize>; 2] =
+            [&mut order[..place].iter().rev(), &mut order[place + 1..].iter()];
+        for side in sides {
+            for &other in side {
+                // The order is along the first axis, so none that follows can be nearer.
+                if best.is_some_and(|best| gap(other, 0) > best.0) {
+                    break;
+                }
+                let distance = (0..=TIME).map(|axis| gap(other, axis)).sum::<f64>();
+                best = best.filter(|best| best.0 <= distance).or(Some((distance, other)));
+            }
+        }
+        best.map(|(_, other)| (own.min(other), own.max(other)))
     };
-    let mut pairs: Vec<_> = order.iter().step_by(points.len().div_ceil(MOST_PAIRED)).filter_map(nearest).collect();
+    let mut pairs: Vec<_> = (0..points.len()).step_by(points.len().div_ceil(MOST_PAIRED)).filter_map(nearest).collect();
     pairs.sort_unstable();
     pairs.dedup();
     pairs
