@@ -32,6 +32,9 @@ pub struct Options {
     /// Run only the designs whose names start with one of these
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     only: Vec<String>,
+    /// Run only these kinds of noise
+    #[arg(long, value_name = "KIND,...", value_delimiter = ',')]
+    noise: Vec<Noise>,
 }
 
 /// What one draw gave.
@@ -122,6 +125,14 @@ fn check_intervals(findings: &mut Findings, design: &Design, label: &str, trials
         let mut own = trial.solution.estimates.iter().enumerate().filter(|(_, estimate)| estimate.determined);
         own.any(|(target, estimate)| miss(trial, target) > (estimate.interval95.1 - estimate.interval95.0) / 2.0)
     };
+    for (draw, trial) in trials.iter().enumerate().filter(|(_, trial)| is_wrong(trial)) {
+        let over_truth = |(ends, truth): (&[f64; 2], &f64)| ends.map(|end| number(end / truth)).join(" to ");
+        let intervals: Vec<_> = trial.intervals.iter().zip(&truths).map(over_truth).collect();
+        findings.row(
+            "Determined and far off",
+            json!({"design": label, "draw": draw, "intervals over the truth": intervals.join(", ")}),
+        );
+    }
     let (wrong, named) =
         (share(&is_wrong), share(&|trial| trial.solution.misfits.iter().any(|misfit| !misfit.outliers.is_empty())));
     let seconds = || trials.iter().map(|trial| trial.solution.seconds);
@@ -160,13 +171,13 @@ fn check_search(findings: &mut Findings, design: &Design, trials: &[Trial]) -> f
     reached
 }
 
-pub fn run(runner: &Runner, Options { draws, only }: &Options) -> Result {
+pub fn run(runner: &Runner, Options { draws, only, noise: kinds }: &Options) -> Result {
     let (mut findings, mut reached, few) =
         (Findings::new("Coverage of intervals and forecasts", METHOD), Vec::new(), FEW.min(*draws));
     for design in
         Design::all()?.iter().filter(|design| only.is_empty() || only.iter().any(|name| design.name.starts_with(name)))
     {
-        for &noise in Noise::value_variants() {
+        for &noise in Noise::value_variants().iter().filter(|noise| kinds.is_empty() || kinds.contains(noise)) {
             let one = |draw: usize| trial(design, noise, draw as u64);
             let trials: Vec<_> = (0..*draws as usize).into_par_iter().with_max_len(1).map(one).collect();
             let label = format!("{}, {noise:?}", design.name).to_lowercase();
@@ -177,6 +188,8 @@ pub fn run(runner: &Runner, Options { draws, only }: &Options) -> Result {
             eprintln!("{label}: {:.0} s of fits", trials.iter().map(|trial| trial.solution.seconds).sum::<f64>());
         }
     }
-    findings.at_least("share of the guesses 1000 times off that reach the best fit", mean(reached), 0.95);
+    if !reached.is_empty() {
+        findings.at_least("share of the guesses 1000 times off that reach the best fit", mean(reached), 0.95);
+    }
     findings.publish(&runner.folder)
 }

@@ -33,7 +33,8 @@ pub struct Profile {
 pub struct Station {
     /// Its fields.
     pub space: Space,
-    /// A factor of their covariance while the profile's own parameter is held.
+    /// The first is how far correlated noise shifts them for each level. The rest are a factor of their
+    /// covariance while the profile's own parameter is held.
     pub directions: Directions,
     /// The root of the rise of χ², over that at the end of a 95% interval.
     pub level: f64,
@@ -51,8 +52,11 @@ impl Profile {
         (points, own): (&[Point], &[f64]),
         ranges: &mut [[f64; 2]],
     ) {
-        let of = |Station { space, directions, .. }: &Station| {
-            [space.predict(problem, quantity, points), space.spread(problem, quantity, points, directions)]
+        let of = |Station { space, directions, level, .. }: &Station| {
+            let (mut values, slopes) =
+                (space.predict(problem, quantity, points), space.slopes(problem, quantity, points, directions));
+            values.iter_mut().zip(slopes.col(0).iter()).for_each(|(value, shift)| *value += level * shift);
+            [values, slopes.subcols(1, slopes.ncols() - 1).row_iter().map(|row| row.norm_l2()).collect::<Vec<_>>()]
         };
         let mut found: Vec<_> = self.stations.iter().map(of).collect();
         let Some([best, _]) = found.first().cloned() else { return };

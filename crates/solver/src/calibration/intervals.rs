@@ -97,7 +97,7 @@ pub(super) fn assess(
     let problem = session.problem;
     model.renew(session, &mut fit);
     let spread = Spread::new(session, model, &fit, &solution.misfits);
-    let factor = spread.widened(session, model, &fit, &spread.factor);
+    let factor = spread.widened(session, model, &fit);
     let mut posterior = Posterior::from(fit.tangent.combined(factor.as_ref()));
     let widening = |row: usize| factor.row(row).norm_l2() / spread.factor.row(row).pow2().sum().sqrt();
     let widenings: Vec<_> = (0..factor.nrows()).map(widening).collect();
@@ -135,6 +135,22 @@ pub(super) fn assess(
         if !sides.iter().zip(&offsets).all(is_linear) {
             posterior.profiles = sides.into_iter().map(|side| side.profile).collect();
         }
+    }
+    // A reading that bends the fit toward itself escapes the test for gross errors.
+    let mut suspects = Vec::new();
+    for (column, (reading, pull)) in spread.influences(session, model, &fit).into_iter().enumerate() {
+        if solution.estimates[column].determined && !is_narrow && pull > NORMAL_95 * factor.row(column).norm_l2() {
+            solution.estimates[column].determined = false;
+            suspects.extend((!suspects.contains(&reading)).then_some(reading));
+        }
+    }
+    for (set, row) in suspects {
+        let (quantity, _) = problem.observed().nth(set).expect("each set has its quantity");
+        solution.warnings.push(format!(
+            "the fit rests on the one reading of `{}` at {}, without which a parameter would leave its interval; check that reading, or add others near it",
+            quantity.name,
+            problem.point_text(quantity, &model.readings[set].points[row])
+        ));
     }
     solution.posterior = Some(posterior);
     None

@@ -259,13 +259,13 @@ impl Centre<'_> {
         let is_open = end.is_none() && last.distance < room;
         let outermost = &outside.as_ref().filter(|_| last.level < END.start).unwrap_or(last).fit;
         let outermost = (outermost.space.parameters().to_vec(), model.scaled(outermost).flatten().collect());
-        let station = |Trial { fit, reduced, distance, level, .. }: Trial| Station {
-            directions: self.spread.given(session, model, (&fit, &reduced), column),
-            space: fit.space,
-            level,
-            distance,
+        let trials: Vec<_> = inside.into_iter().chain(outside).collect();
+        let station = |(place, Trial { fit, reduced, distance, level, .. }): (usize, &Trial)| {
+            let toward = &trials[place.max(1).min(trials.len() - 1)].fit;
+            let directions = self.spread.given(session, model, (fit, reduced), column, (self.fit, toward));
+            Station { directions, space: fit.space.clone(), level: *level, distance: *distance }
         };
-        let stations = inside.into_iter().chain(outside).map(station).collect();
+        let stations = trials.iter().enumerate().map(station).collect();
         Ok(Side {
             end: end.map_or(scale.bound(), |end| scale.value(end)),
             profile: Profile { stations, is_open },

@@ -31,6 +31,26 @@ fn rows(session: &Session, model: &Model, fit: &Fit, factor: MatRef<f64>) -> Vec
     model.slopes(session, fit).iter().map(|slopes| slopes * factor).chain([beliefs]).collect()
 }
 
+/// How the weighted rows change from one fit to another.
+fn change(session: &Session, model: &Model, from: &Fit, to: &Fit) -> Vec<Vec<f64>> {
+    let all = |fit: &Fit| {
+        model
+            .scaled(fit)
+            .chain([priors(session.problem, fit.space.parameters()).map(|prior| prior.2).collect()])
+            .collect::<Vec<_>>()
+    };
+    let apart = |(from, to): (Vec<f64>, Vec<f64>)| to.iter().zip(from).map(|(to, from)| to - from).collect();
+    all(from).into_iter().zip(all(to)).map(apart).collect()
+}
+
+/// A factor of the covariance that has this lower triangle, with no variance below one.
+fn root(lower: MatRef<f64>) -> Option<Mat<f64>> {
+    let eigen = lower.self_adjoint_eigen(faer::Side::Lower).ok()?;
+    Some(Mat::from_fn(lower.nrows(), lower.ncols(), |row, column| {
+        eigen.U()[(row, column)] * eigen.S()[column].max(1.0).sqrt()
+    }))
+}
+
 impl Spread {
     pub fn new(session: &Session, model: &Model, fit: &Fit, misfits: &[Misfit]) -> Self {
         let factor = model.reduce(session, fit).covariance_factor();
@@ -56,35 +76,38 @@ impl Spread {
 
     /// The same from one fit to another.
     pub fn reach_between(&self, session: &Session, model: &Model, from: &Fit, to: &Fit) -> f64 {
-        let all = |fit: &Fit| {
-            model
-                .scaled(fit)
-                .chain([priors(session.problem, fit.space.parameters()).map(|prior| prior.2).collect()])
-                .collect::<Vec<_>>()
-        };
-        let apart = |(from, to): (Vec<f64>, Vec<f64>)| to.iter().zip(from).map(|(to, from)| to - from).collect();
-        self.reach(&all(from).into_iter().zip(all(to)).map(apart).collect::<Vec<_>>())
+        self.reach(&change(session, model, from, to))
     }
 
-    /// A classical `factor` at a fit, widened so that 1.96 of its deviations are a 95% interval in any direction.
-    pub fn widened(&self, session: &Session, model: &Model, fit: &Fit, factor: &Array2<f64>) -> Mat<f64> {
-        let (factor, count) = (matrix(factor), factor.ncols());
-        let rows = rows(session, model, fit, factor.as_ref());
+    /// The covariance, along the columns of some `rows`, that makes 1.96 deviations a 95% interval in any direction.
+    /// The columns are orthonormal, so it is the identity if the noise is independent and its size is known.
+    fn covariance(&self, rows: &[Mat<f64>]) -> Mat<f64> {
         let variance = |a: usize, b: usize| {
             let changes: Vec<Vec<f64>> =
                 rows.iter().map(|rows| (rows.col(a) + rows.col(b)).iter().copied().collect()).collect();
             (self.reach(&changes) / NORMAL_95).powi(2)
         };
-        let own: Vec<_> = (0..count).map(|a| variance(a, a)).collect();
-        let lower =
-            Mat::from_fn(count, count, |a, b| if a > b { variance(a, b) - own[a].midpoint(own[b]) } else { own[a] });
-        let Ok(eigen) = lower.self_adjoint_eigen(faer::Side::Lower) else { return factor };
-        factor * Mat::from_fn(count, count, |row, column| eigen.U()[(row, column)] * eigen.S()[column].max(1.0).sqrt())
+        let own: Vec<_> = (0..rows[0].ncols()).map(|a| variance(a, a)).collect();
+        Mat::from_fn(own.len(), own.len(), |a, b| if a > b { variance(a, b) - own[a].midpoint(own[b]) } else { own[a] })
     }
 
-    /// The same of the fields while one parameter is held. The others stay within about their own size,
-    /// for their own profiles go farther.
-    pub fn given(&self, session: &Session, model: &Model, (fit, reduced): (&Fit, &Reduced), held: usize) -> Directions {
+    /// The classical factor at the best fit, widened by that covariance.
+    pub fn widened(&self, session: &Session, model: &Model, fit: &Fit) -> Mat<f64> {
+        let factor = matrix(&self.factor);
+        root(self.covariance(&rows(session, model, fit, factor.as_ref())).as_ref())
+            .map_or(factor.clone(), |root| &factor * root)
+    }
+
+    /// The directions of a [`Station`](crate::Station) at a fit, on a profile that leads from one fit `toward`
+    /// another. The other parameters stay within about their own size, for their own profiles go farther.
+    pub fn given(
+        &self,
+        session: &Session,
+        model: &Model,
+        (fit, reduced): (&Fit, &Reduced),
+        held: usize,
+        (from, toward): (&Fit, &Fit),
+    ) -> Directions {
         let deviation = |(column, index): (usize, usize)| {
             let (parameter, value) = (&session.problem.parameters[index], fit.space.parameters()[index]);
             let size =
@@ -92,7 +115,44 @@ impl Spread {
             if column == held { 1e-12 * size } else { 0.5 * size }
         };
         let deviations: Vec<_> = session.problem.fitted().into_iter().enumerate().map(deviation).collect();
-        fit.tangent
-            .combined(self.widened(session, model, fit, &reduced.within(&deviations).covariance_factor()).as_ref())
+        let (factor, count) = (matrix(&reduced.within(&deviations).covariance_factor()), deviations.len());
+        // The shortest column is that of the held parameter, and gives its place to the profile's own direction.
+        let (mut rows, along) = (rows(session, model, fit, factor.as_ref()), change(session, model, from, toward));
+        let length = |column: usize| rows.iter().map(|rows| rows.col(column).squared_norm_l2()).sum::<f64>();
+        let own = (0..count).min_by(|&a, &b| length(a).total_cmp(&length(b))).unwrap_or_default();
+        let distance = squares(along.iter().flatten().copied()).sqrt();
+        for (rows, along) in rows.iter_mut().zip(&along) {
+            rows.col_mut(own).iter_mut().zip(along).for_each(|(entry, along)| *entry = along / distance.max(1e-150));
+        }
+        let lower = self.covariance(&rows);
+        let between = |other: usize| {
+            if other == own { 0.0 } else { lower[(other.max(own), other.min(own))] / lower[(own, own)].sqrt() }
+        };
+        let rest = Mat::from_fn(count, count, |a, b| {
+            if a != b && (a == own || b == own) { 0.0 } else { lower[(a, b)] - between(a) * between(b) }
+        });
+        let shift = Mat::from_fn(count, 1, |other, _| NORMAL_95 * between(other));
+        fit.tangent.combined(
+            (factor * faer::concat![[shift, root(rest.as_ref()).unwrap_or_else(|| Mat::identity(count, count))]])
+                .as_ref(),
+        )
+    }
+
+    /// For each parameter, the set and the row of the reading whose loss would move it most, and how far
+    /// (Belsley, Kuh and Welsch 1980).
+    pub fn influences(&self, session: &Session, model: &Model, fit: &Fit) -> Vec<((usize, usize), f64)> {
+        let (factor, mut most) = (matrix(&self.factor), vec![((0, 0), 0.0); self.factor.nrows()]);
+        for (set, (rows, residuals)) in
+            rows(session, model, fit, factor.as_ref()).iter().zip(model.scaled(fit)).enumerate()
+        {
+            let pulls = rows * factor.transpose();
+            for (row, residual) in residuals.into_iter().enumerate() {
+                let unfitted = residual / (1.0 - rows.row(row).squared_norm_l2()).max(1e-6);
+                for (most, pull) in most.iter_mut().zip(pulls.row(row).iter().map(|pull| (pull * unfitted).abs())) {
+                    *most = if pull > most.1 { ((set, row), pull) } else { *most };
+                }
+            }
+        }
+        most
     }
 }
