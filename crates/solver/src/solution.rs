@@ -57,7 +57,8 @@ pub struct Estimate {
     /// The 95% interval, which follows the likelihood and allows for correlated noise. A side with no limit
     /// ends at the parameter's bound, which may be infinite.
     pub interval95: (f64, f64),
-    /// Whether the interval is narrower than the value on each side, and clear of the bounds.
+    /// Whether the interval is narrower than the value on each side and clear of the bounds, and the likelihood
+    /// does not level off just beyond it.
     pub determined: bool,
 }
 

@@ -128,6 +128,9 @@ pub(super) fn assess(
         add_estimates(problem, solution, &spread.factor, |column, _, _| {
             [sides[2 * column].end, sides[2 * column + 1].end]
         });
+        for (estimate, own) in solution.estimates.iter_mut().zip(sides.chunks(2)) {
+            estimate.determined &= own.iter().all(|side| side.is_firm);
+        }
         let is_linear = |(side, &(column, offset)): (&Side, &(usize, f64))| {
             let value = solution.estimates[column].value;
             ((side.end - value) / offset - 1.0).abs() < LINEAR.0 && offset.abs() < LINEAR.1 * value.abs()
@@ -135,22 +138,6 @@ pub(super) fn assess(
         if !sides.iter().zip(&offsets).all(is_linear) {
             posterior.profiles = sides.into_iter().map(|side| side.profile).collect();
         }
-    }
-    // A reading that bends the fit toward itself escapes the test for gross errors.
-    let mut suspects = Vec::new();
-    for (column, (reading, pull)) in spread.influences(session, model, &fit).into_iter().enumerate() {
-        if solution.estimates[column].determined && !is_narrow && pull > NORMAL_95 * factor.row(column).norm_l2() {
-            solution.estimates[column].determined = false;
-            suspects.extend((!suspects.contains(&reading)).then_some(reading));
-        }
-    }
-    for (set, row) in suspects {
-        let (quantity, _) = problem.observed().nth(set).expect("each set has its quantity");
-        solution.warnings.push(format!(
-            "the fit rests on the one reading of `{}` at {}, without which a parameter would leave its interval; check that reading, or add others near it",
-            quantity.name,
-            problem.point_text(quantity, &model.readings[set].points[row])
-        ));
     }
     solution.posterior = Some(posterior);
     None

@@ -26,6 +26,9 @@ const MOST_FAILURES: usize = 4;
 /// A fit is the end of an interval if its level is in this range.
 const END: std::ops::Range<f64> = 0.98..1.1;
 
+/// An end beyond the first distance is firm if twice as far has the second level. A parabola has two there.
+const FIRM: (f64, f64) = (0.2, 1.4);
+
 /// The most by which a fit's residuals may differ on better patches, in levels.
 const AGREEMENT: f64 = 0.3;
 
@@ -81,6 +84,8 @@ fn between(near: &Trial, far: &Trial, level: f64) -> f64 {
 /// One side of one parameter's interval.
 pub(super) struct Side {
     pub end: f64,
+    /// Whether χ² goes on rising beyond that, so that a truth outside the interval would still be near it.
+    pub is_firm: bool,
     pub profile: Profile,
     /// The parameters and the scaled residuals of the last fit that the end rests on.
     outermost: (Vec<f64>, Vec<f64>),
@@ -257,6 +262,20 @@ impl Centre<'_> {
         let last = &inside[inside.len() - 1];
         let end = end.or(outside.as_ref().map(|far| between(last, far, 1.0)));
         let is_open = end.is_none() && last.distance < room;
+        let is_doubtful = |end: &f64| {
+            *end > FIRM.0 && outside.as_ref().is_none_or(|far| far.level < FIRM.1 || far.distance > 2.0 * end)
+        };
+        let beyond = end.filter(is_doubtful).filter(|end| 2.0 * end < room);
+        let beyond = beyond.and_then(|end| {
+            self.attempt(
+                session,
+                model,
+                (column, &scale),
+                outside.as_ref().filter(|far| far.distance < 2.0 * end).unwrap_or(last),
+                2.0 * end,
+            )
+        });
+        let is_firm = beyond.is_none_or(|trial| trial.level > FIRM.1);
         let outermost = &outside.as_ref().filter(|_| last.level < END.start).unwrap_or(last).fit;
         let outermost = (outermost.space.parameters().to_vec(), model.scaled(outermost).flatten().collect());
         let trials: Vec<_> = inside.into_iter().chain(outside).collect();
@@ -268,6 +287,7 @@ impl Centre<'_> {
         let stations = trials.iter().enumerate().map(station).collect();
         Ok(Side {
             end: end.map_or(scale.bound(), |end| scale.value(end)),
+            is_firm,
             profile: Profile { stations, is_open },
             outermost,
         })

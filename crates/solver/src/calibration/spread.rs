@@ -137,22 +137,4 @@ impl Spread {
                 .as_ref(),
         )
     }
-
-    /// For each parameter, the set and the row of the reading whose loss would move it most, and how far
-    /// (Belsley, Kuh and Welsch 1980).
-    pub fn influences(&self, session: &Session, model: &Model, fit: &Fit) -> Vec<((usize, usize), f64)> {
-        let (factor, mut most) = (matrix(&self.factor), vec![((0, 0), 0.0); self.factor.nrows()]);
-        for (set, (rows, residuals)) in
-            rows(session, model, fit, factor.as_ref()).iter().zip(model.scaled(fit)).enumerate()
-        {
-            let pulls = rows * factor.transpose();
-            for (row, residual) in residuals.into_iter().enumerate() {
-                let unfitted = residual / (1.0 - rows.row(row).squared_norm_l2()).max(1e-6);
-                for (most, pull) in most.iter_mut().zip(pulls.row(row).iter().map(|pull| (pull * unfitted).abs())) {
-                    *most = if pull > most.1 { ((set, row), pull) } else { *most };
-                }
-            }
-        }
-        most
-    }
 }
